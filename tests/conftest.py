@@ -22,6 +22,7 @@ OFFLINE = [
 
 def pytest_addoption(parser):
     parser.addoption("--data", type=Path, help="folder of real cohorts and laboratory files")
+    parser.addoption("--update-snapshots", action="store_true", help="rewrite tests/snapshots/expected")
 
 
 def pytest_ignore_collect(collection_path, config):
