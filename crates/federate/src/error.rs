@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::protocol::Refusal;
+use crate::refusal::Refusal;
 
 pub type Result<T> = std::result::Result<T, Error>;
 

@@ -15,6 +15,7 @@ pub mod kit;
 mod methods;
 pub mod plan;
 pub mod protocol;
+mod refusal;
 pub mod results;
 pub mod site;
 mod stored;

@@ -3,7 +3,8 @@
 use hemalens_learn::sums::Loss;
 use nalgebra::DVector;
 
-use super::{Ask, Fit, Sum, symmetric};
+use super::triangle::symmetric;
+use super::{Ask, Fit, Sum};
 use crate::protocol::{Head, Statistic};
 use crate::{Error, Result};
 

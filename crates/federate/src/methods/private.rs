@@ -5,7 +5,8 @@
 
 use nalgebra::DVector;
 
-use super::{Ask, Fit, most_curvature, symmetric};
+use super::triangle::symmetric;
+use super::{Ask, Fit, most_curvature};
 use crate::Result;
 use crate::protocol::{INTERCEPT_COLUMN, Statistic};
 

@@ -6,9 +6,9 @@
 use std::path::{Path, PathBuf};
 
 use super::ledger::{Entry, Ledger};
-use super::policy::{LARGEST_EPSILON, Policy};
+use super::policy::Policy;
 use crate::Result;
-use crate::plan::{FOLDS, Mode, Part};
+use crate::plan::{FOLDS, LARGEST_EPSILON, Mode, Part};
 use crate::protocol::{Query, Refusal, Spent};
 
 /// A differential privacy library's Gaussian mechanism and accounting.

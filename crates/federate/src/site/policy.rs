@@ -4,10 +4,8 @@ use std::path::Path;
 
 use serde::Deserialize;
 
+use crate::plan::LARGEST_EPSILON;
 use crate::{Error, Result, stored};
-
-/// Above this ε the noise protects nobody, and below its inverse it leaves nothing to learn.
-pub const LARGEST_EPSILON: f64 = 100.0;
 
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]
