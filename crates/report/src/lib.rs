@@ -6,6 +6,7 @@
 mod cohort;
 pub mod couple;
 pub mod describe;
+mod escape;
 pub mod federation;
 pub mod format;
 pub mod grading;

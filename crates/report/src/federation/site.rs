@@ -2,7 +2,7 @@
 
 use hemalens_federate::results::SiteResults;
 
-use super::{figures_row, figures_table, roc, three_decimals, tiles};
+use super::figures::{figures_row, figures_table, roc, three_decimals, tiles};
 use crate::format::{self, count, fixed};
 use crate::page::{Html, Page, Tone};
 

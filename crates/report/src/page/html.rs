@@ -4,23 +4,9 @@ use std::fmt::{self, Display, Write};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 
-use super::{File, Table};
+use super::Table;
+use crate::escape::Escaped;
 use crate::plot::Svg;
-
-/// Text as HTML or SVG content, or as a quoted attribute.
-pub struct Escaped<'a>(pub &'a str);
-
-impl Display for Escaped<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        // XML has no way to write these characters, and one of them would spoil a saved figure.
-        let forbidden = |c: char| (c.is_control() && c != '\n') || matches!(c, '\u{fffe}' | '\u{ffff}');
-        for (index, part) in self.0.split(forbidden).enumerate() {
-            let Ok(escaped) = askama::filters::escape(part, askama::filters::Html);
-            write!(f, "{}{escaped}", if index == 0 { "" } else { " " })?;
-        }
-        Ok(())
-    }
-}
 
 /// How much attention a callout asks for. Its words must say so too: color is only a hint.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -41,6 +27,13 @@ impl Display for Tone {
             Self::Urgent => "urgent",
         })
     }
+}
+
+/// A rendered file, with its path inside the output folder.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct File {
+    pub path: String,
+    pub text: String,
 }
 
 /// A headline figure.

@@ -4,92 +4,10 @@
 //! text cannot become markup. Nothing uses a `style` attribute, which a strict content security policy
 //! forbids; the one style sheet is allowed by its hash, [`style_source`].
 
+mod document;
 mod html;
 mod table;
 
-use std::fmt;
-
-use base64::prelude::{BASE64_STANDARD, Engine};
-use sha2::{Digest, Sha256};
-
-pub use html::{Escaped, Figure, Html, Tile, Tone};
+pub use document::{Page, STYLE, style_source};
+pub use html::{Figure, File, Html, Tile, Tone};
 pub use table::Table;
-
-/// The style sheet. Its opening comment lists the classes that the web page uses too.
-pub const STYLE: &str = include_str!("style.css");
-
-/// The `style-src` entry of a content security policy that allows the pages' inline style sheet.
-pub fn style_source() -> String {
-    format!("'sha256-{}'", BASE64_STANDARD.encode(Sha256::digest(STYLE)))
-}
-
-/// A rendered file, with its path inside the output folder.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct File {
-    pub path: String,
-    pub text: String,
-}
-
-/// A whole document, which `to_string` renders.
-pub struct Page {
-    title: String,
-    subtitle: String,
-    opening: Html,
-    sections: Vec<(String, Html)>,
-}
-
-impl Page {
-    /// `opening` comes before the sections and their table of contents, and may be the whole page.
-    pub fn new(title: impl Into<String>, subtitle: impl Into<String>, opening: Html) -> Self {
-        Self { title: title.into(), subtitle: subtitle.into(), opening, sections: Vec::new() }
-    }
-
-    /// Adds a section, unless it is empty.
-    pub fn section(mut self, heading: impl Into<String>, body: Html) -> Self {
-        if !body.is_empty() {
-            self.sections.push((heading.into(), body));
-        }
-        self
-    }
-
-    /// Each figure as a file of its own under `figures/`.
-    pub fn figures(&self) -> Vec<File> {
-        let parts = std::iter::once(&self.opening).chain(self.sections.iter().map(|(_, body)| body));
-        parts.flat_map(Html::files).cloned().collect()
-    }
-}
-
-impl fmt::Display for Page {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (title, subtitle) = (Escaped(&self.title), Escaped(&self.subtitle));
-        writeln!(
-            f,
-            "<!doctype html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n\
-             <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n\
-             <title>{title}</title>\n<link rel=\"icon\" href=\"data:,\">\n<style>{STYLE}</style>\n</head>\n<body>\n\
-             <header><p class=\"brand\">hemalens</p><h1>{title}</h1><p class=\"note\">{subtitle}</p></header>\n\
-             <main>\n{}",
-            self.opening
-        )?;
-        if self.sections.len() > 4 {
-            write!(f, "<nav class=\"contents\" aria-label=\"Contents\"><ol>")?;
-            for (number, (heading, _)) in (1..).zip(&self.sections) {
-                write!(f, "<li><a href=\"#section-{number}\">{}</a></li>", Escaped(heading))?;
-            }
-            writeln!(f, "</ol></nav>")?;
-        }
-        for (number, (heading, body)) in (1..).zip(&self.sections) {
-            writeln!(
-                f,
-                "<section id=\"section-{number}\">\n<h2>{}</h2>\n{body}</section>",
-                Escaped(heading)
-            )?;
-        }
-        writeln!(
-            f,
-            "</main>\n<footer>Made with hemalens {}. Decision support: not a diagnosis, and not a certified \
-             medical device.</footer>\n</body>\n</html>",
-            env!("CARGO_PKG_VERSION")
-        )
-    }
-}

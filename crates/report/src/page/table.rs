@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::Escaped;
+use crate::escape::Escaped;
 
 /// What follows a line break in a cell is shown below it in small type, such as an interval.
 #[derive(Clone, Debug)]

@@ -2,8 +2,13 @@
 
 use std::fmt::{self, Display, Write};
 
-use super::{Anchor, Color, Font, NARROW};
-use crate::page::Escaped;
+use super::{Anchor, Color, Font};
+use crate::escape::Escaped;
+
+/// The width of a plot that takes half of a page or one column of a journal.
+pub const NARROW: f64 = 440.0;
+/// The width of a plot that takes both.
+pub const WIDE: f64 = 720.0;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Stroke {

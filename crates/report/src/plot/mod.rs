@@ -25,7 +25,7 @@ mod text;
 
 pub use axis::Axis;
 pub use bars::{Bar, Bars};
-pub use canvas::{Canvas, Stroke, Svg};
+pub use canvas::{Canvas, NARROW, Stroke, Svg, WIDE};
 pub use color::Color;
 pub use flow::{Flow, Stage};
 pub use heat_map::{HeatMap, Shade, Shading};
@@ -35,8 +35,3 @@ pub use plane::Plane;
 pub use ranges::{Range, Ranges};
 pub use swarm::{Swarm, SwarmRow};
 pub use text::{Anchor, Font};
-
-/// The width of a plot that takes half of a page or one column of a journal.
-pub const NARROW: f64 = 440.0;
-/// The width of a plot that takes both.
-pub const WIDE: f64 = 720.0;

@@ -1,7 +1,8 @@
-//! The report of a study or an external validation. Every figure in it comes from [`Results`].
+//! The report of a study or an external validation. Every figure in it comes from the results.
 
 mod comparison;
 mod curves;
+mod document;
 mod explanation;
 mod methods;
 mod opening;
@@ -10,38 +11,5 @@ mod terms;
 mod tripod;
 mod usefulness;
 
-use hemalens_study::evaluate::{Purpose, Results};
-
+pub use document::{files, page};
 pub use opening::summary;
-
-use crate::format::quoted;
-use crate::grading;
-use crate::page::{File, Page};
-
-/// `report.html`, `results.json` and each figure under `figures/`.
-pub fn files(results: &Results) -> Vec<File> {
-    let page = page(results);
-    let json = serde_json::to_string_pretty(results).expect("results are plain data") + "\n";
-    let main = [("report.html", page.to_string()), ("results.json", json)];
-    main.into_iter().map(|(path, text)| File { path: path.into(), text }).chain(page.figures()).collect()
-}
-
-pub fn page(results: &Results) -> Page {
-    let (kind, maker) = match results.about.purpose {
-        Purpose::Study => ("Development and internal validation", "recipe"),
-        Purpose::Validation => ("External validation", "model"),
-    };
-    let title = format!("{kind} of a model for {}", quoted(&results.cohort.target));
-    let subtitle = format!("{} · {maker} {}", results.cohort.source, results.about.name);
-    Page::new(title, subtitle, opening::section(results))
-        .section("Participants", methods::participants(results))
-        .section("Performance", performance::section(results))
-        .section("Grades", results.grading.as_ref().map(grading::section).unwrap_or_default())
-        .section("Model comparison", comparison::section(results))
-        .section("Clinical usefulness", usefulness::section(results))
-        .section("Subgroups", performance::subgroups(results))
-        .section("What drives the model", explanation::section(results))
-        .section("Sample size", methods::sample_size(results))
-        .section("Methods", methods::section(results))
-        .section("TRIPOD+AI checklist", tripod::section(results))
-}
