@@ -1,6 +1,6 @@
 import os
 from collections.abc import Callable, Sequence
-from typing import Any, TypeAlias
+from typing import Any, Protocol, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,13 +9,15 @@ _Floats: TypeAlias = NDArray[np.float64]
 _Codes: TypeAlias = NDArray[np.uint32]
 _Settings: TypeAlias = dict[str, Any]
 _Predictor: TypeAlias = Model | Callable[[_Floats], _Floats]
+
 # These four names exist only for type checkers.
+class Rows(Protocol):
+    def __arrow_c_stream__(self, requested_schema: object = None) -> object: ...
+
 #: Features, class numbers, the number of classes, and weights.
 Data: TypeAlias = tuple[_Floats, _Codes, int, _Floats | None]
-Source: TypeAlias = str | list[tuple[str, Any]]
+Source: TypeAlias = str | Rows
 People: TypeAlias = list[tuple[str, str]] | list[Source]
-#: Each column's name, kind and values.
-Columns: TypeAlias = list[tuple[str, str, Any]]
 _Path: TypeAlias = str | os.PathLike[str]
 
 __version__: str
@@ -104,15 +106,26 @@ class ModelFile:
     def describe(self) -> tuple[dict[str, Any], list[str], list[str], float | None]: ...
     def at_prevalence(self, prevalence: float) -> ModelFile: ...
     def predict(
-        self, sources: list[Source], explain: str | None, seed: int, reading: _Settings, threads: Threads
-    ) -> tuple[Columns, list[str]]: ...
+        self,
+        sources: list[Source],
+        explain: str | None,
+        seed: int,
+        reading: _Settings,
+        library: str,
+        threads: Threads,
+    ) -> tuple[Rows, list[str]]: ...
 
 def screen(
-    people: People, options: _Settings, reading: _Settings, threads: Threads
-) -> tuple[Columns, list[str], str]: ...
+    people: People, options: _Settings, reading: _Settings, library: str, threads: Threads
+) -> tuple[Rows, list[str], str]: ...
 def describe(source: Source, cohort: _Settings, threads: Threads) -> tuple[list[str], str, str]: ...
 def study(
-    source: Source, cohort: _Settings, options: _Settings, output: _Path | None, threads: Threads
+    source: Source,
+    cohort: _Settings,
+    options: _Settings,
+    output: _Path | None,
+    library: str,
+    threads: Threads,
 ) -> dict[str, Any]: ...
 def validate(
     model: ModelFile,
@@ -120,5 +133,6 @@ def validate(
     cohort: _Settings,
     options: tuple[bool, float | None, int],
     output: _Path | None,
+    library: str,
     threads: Threads,
 ) -> dict[str, Any]: ...

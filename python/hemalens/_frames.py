@@ -1,14 +1,12 @@
-"""Data frames to and from the plain columns that Rust takes. No frame library is imported until needed."""
+"""Data frames to and from Rust, as Arrow. No frame library is imported until needed."""
 
 import logging
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias, TypedDict
 
-import numpy as np
-
 if TYPE_CHECKING:
-    from ._core import Columns, Source
+    from ._core import Rows, Source
 
 #: A pandas or polars data frame.
 Frame: TypeAlias = Any
@@ -60,9 +58,9 @@ def source(data: Any) -> "Source":
         case "pandas":
             named_index = [name for name in data.index.names if name is not None and name not in data.columns]
             data = data.reset_index(named_index) if named_index else data
-            return [(str(name), _from_pandas(column)) for name, column in data.items()]
+            return _from_pandas(data)
         case "polars":
-            return [(column.name, _from_polars(column)) for column in data.get_columns()]
+            return _from_polars(data)
     if not isinstance(data, str | os.PathLike):
         raise TypeError(f"expected a path, or a pandas or polars DataFrame, not {type(data).__name__}")
     return os.fspath(data)
@@ -76,48 +74,47 @@ def sources(data: Path | Frame | Sequence[Path | Frame]) -> list["Source"]:
     return [source(each) for each in data]
 
 
-def _from_pandas(column: Any) -> Any:
-    import pandas as pd
-
-    if str(column.dtype) in ("float64", "float32", "int64"):
-        return column.to_numpy()
-    if column.dtype.kind == "M" and column.equals(column.dt.normalize()):
-        # pandas keeps dates as times, and midnight is not when the samples were taken.
-        column = column.dt.date
-    if isinstance(column.array, pd.arrays.ArrowStringArray):
-        return _to_buffers(column)
-    return _to_buffers(_as_text(column.to_numpy(object, na_value=None)))
-
-
-def _from_polars(column: Any) -> Any:
-    kind = str(column.dtype)
-    if kind in ("Float64", "Float32") or (kind == "Int64" and not column.has_nulls()):
-        return column.to_numpy()
-    return _to_buffers(column.to_arrow() if kind == "String" else _as_text(column.to_list()))
-
-
-def _as_text(values: Iterable[object]) -> list[str]:
-    return ["" if value is None else str(value) for value in values]
-
-
-def _to_buffers(texts: Any) -> Any:
-    """Arrow's offsets and bytes. What lies under a missing value is not defined, so it is made empty."""
+def _from_pandas(frame: Frame) -> "Rows":
+    """Column by column, since pandas itself exports neither repeated names nor mixed columns."""
     import pyarrow as pa
 
-    array = pa.array(texts, pa.large_string())
-    array = array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array
-    array = array.fill_null("") if array.null_count else array
-    _, offsets, data = array.buffers()
-    starts = np.frombuffer(offsets, np.int64)[array.offset : array.offset + len(array) + 1]
-    return starts - starts[0], np.frombuffer(data, np.uint8)[starts[0] : starts[-1]]
+    def array(column: Any) -> Any:
+        if column.dtype == object:
+            return _from_objects(column.to_numpy(object, na_value=None))
+        try:
+            return pa.array(column.to_numpy() if column.dtype == "float64" else column)
+        except (pa.ArrowException, TypeError):
+            return _from_objects(column.astype(object).to_numpy(object, na_value=None))
+
+    def is_plain(column: Any) -> bool:
+        return column.dtype.kind != "O" or column.dtype.name in ("str", "string", "category")
+
+    columns = [column if is_plain(column) else column.astype(object) for _, column in frame.items()]
+    rows: Rows = pa.Table.from_arrays(list(map(array, columns)), [str(name) for name in frame.columns])
+    return rows
 
 
-def _from_buffers(offsets: Any, data: Any) -> Any:
+def _from_polars(frame: Frame) -> "Rows":
+    import polars as pl
+
+    # Arrow has neither Python's objects nor integers of 128 bits.
+    odd = [name for name, kind in frame.schema.items() if str(kind) in ("Object", "Int128", "UInt128")]
+    texts = (pl.Series(name, [text(value) for value in frame[name]], pl.String) for name in odd)
+    rows: Rows = frame.with_columns(texts) if odd else frame
+    return rows
+
+
+def _from_objects(values: Sequence[object]) -> Any:
+    """Floats stay numbers among the text, as they do in a spreadsheet."""
     import pyarrow as pa
 
-    present = np.packbits(offsets[1:] > offsets[:-1], bitorder="little")
-    buffers = [pa.py_buffer(buffer) for buffer in (present, offsets, data)]
-    return pa.Array.from_buffers(pa.large_string(), len(offsets) - 1, buffers)
+    is_number = [isinstance(value, float) for value in values]
+    numbers = [value if isinstance(value, float) else None for value in values]
+    words = [None if value is None or isinstance(value, float) else str(value) for value in values]
+    if not any(is_number):
+        return pa.array(words, pa.large_string())
+    kinds = [pa.array(words, pa.large_string()), pa.array(numbers, pa.float64())]
+    return pa.UnionArray.from_sparse(pa.array(is_number).cast(pa.int8()), kinds)
 
 
 def chosen_library(asked: Library | None, data: object) -> Library:
@@ -127,41 +124,16 @@ def chosen_library(asked: Library | None, data: object) -> Library:
     return asked or library_of(data[0] if isinstance(data, list | tuple) and data else data) or "pandas"
 
 
-def build(columns: "Columns", library: Library, given: object = None) -> Frame:
-    """A frame of result columns. If a pandas frame of as many rows was `given`, it takes its index."""
-    columns = [
-        (name, kind, data.astype(int) if kind == "number" and name in ("repeat", "fold", "row") else data)
-        for name, kind, data in columns
-    ]
-    return _to_polars(columns) if library == "polars" else _to_pandas(columns, given)
+def build(rows: "Rows", library: Library, given: object = None) -> Frame:
+    """A frame of result rows. If a pandas frame of as many rows was `given`, it takes its index."""
+    if library == "polars":
+        import polars as pl
 
-
-def _to_polars(columns: "Columns") -> Frame:
-    import polars as pl
-
-    def series(name: str, kind: str, data: Any) -> Any:
-        if kind == "number":
-            return pl.Series(name, data, nan_to_null=True)
-        if kind == "flag":
-            return pl.Series(name, [False, True, None], pl.Boolean).gather(data % 3)
-        return pl.Series(name, _from_buffers(*data))
-
-    return pl.DataFrame([series(*column) for column in columns])
-
-
-def _to_pandas(columns: "Columns", given: object) -> Frame:
+        return pl.DataFrame(rows)
     import pandas as pd
+    import pyarrow as pa
 
-    text_type = pd.api.types.pandas_dtype("str")
-
-    def array(kind: str, data: Any) -> Any:
-        if kind == "number":
-            return data
-        if kind == "flag":
-            return pd.arrays.BooleanArray(data == 1, data < 0)
-        return pd.array(_from_buffers(*data), dtype=text_type)
-
-    frame = pd.DataFrame({name: array(kind, data) for name, kind, data in columns}, copy=False)
+    frame = pa.table(rows).to_pandas(split_blocks=True, types_mapper={pa.bool_(): pd.BooleanDtype()}.get)
     if isinstance(given, pd.DataFrame) and len(given) == len(frame):
         # An index named like a column would make that name ambiguous.
         frame.index = given.index.set_names([None if name in frame else name for name in given.index.names])

@@ -46,7 +46,7 @@ def screen(
     else:
         people = _frames.sources(data)
     threads = _core.Threads(n_jobs, quick=isinstance(data, Mapping))
-    columns, notes, summary = _core.screen(people, options, read, threads)
+    columns, notes, summary = _core.screen(people, options, read, library, threads)
     for note in notes:
         log.warning("%s", note)
     log.info("%s", summary)

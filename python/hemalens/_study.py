@@ -40,7 +40,9 @@ class Model:
         library = _frames.chosen_library(frame, data)
         file = self._file if prevalence is None else self._file.at_prevalence(prevalence)
         read = _frames.read_options(reading)
-        columns, notes = file.predict(_frames.sources(data), explain, seed, read, _core.Threads(n_jobs))
+        columns, notes = file.predict(
+            _frames.sources(data), explain, seed, read, library, _core.Threads(n_jobs)
+        )
         for note in notes:
             log.warning("%s", note)
         return _frames.build(columns, library, data)
@@ -69,7 +71,8 @@ class Model:
         labels = _labels(target, positive, negative, group, reading)
         options, threads = (recalibrate, prevalence, seed), _core.Threads(n_jobs)
         return _study(
-            _core.validate(self._file, _frames.source(cohort), labels, options, output, threads), library
+            _core.validate(self._file, _frames.source(cohort), labels, options, output, library, threads),
+            library,
         )
 
     def save(self, path: Path) -> None:
@@ -182,7 +185,7 @@ def study(
         "progress": progress,
     }
     return _study(
-        _core.study(_frames.source(cohort), columns, options, output, _core.Threads(n_jobs)), library
+        _core.study(_frames.source(cohort), columns, options, output, library, _core.Threads(n_jobs)), library
     )
 
 
@@ -203,6 +206,6 @@ def _study(finished: dict[str, Any], library: Library) -> Study:
         results=json.loads(finished["results"]),
         report=finished["report"],
         predictions=_frames.build(finished["predictions"], library),
-        audit=finished["audit"] and _frames.build(finished["audit"], library),
+        audit=None if finished["audit"] is None else _frames.build(finished["audit"], library),
         model=finished["model"] and Model(finished["model"]),
     )

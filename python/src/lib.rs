@@ -14,6 +14,10 @@ use std::ffi::OsString;
 
 use pyo3::prelude::*;
 
+/// The system's allocator hands large buffers back at once, and pays for each page again on the next call.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// Runs a command line, program name first, and returns its exit code.
 #[pyfunction]
 fn run(py: Python<'_>, args: Vec<OsString>) -> u8 {

@@ -3,14 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use hemalens_advise::screening::built_in_model;
-use hemalens_lab::sheet::write_whole;
 use hemalens_study::{PredictOptions, Prediction};
+use hemalens_table::write_whole;
 use pyo3::prelude::*;
 use pyo3::types::PyType;
 use pythonize::pythonize;
 
 use crate::error::{Error, Result};
-use crate::frames::{Frame, Source, read_options};
+use crate::frames::{Frame, Library, Source, read_options};
 use crate::threads::Threads;
 
 #[pyclass(frozen, module = "hemalens._core")]
@@ -62,13 +62,17 @@ impl ModelFile {
         explain: Option<&str>,
         seed: u64,
         reading: &Bound<'_, PyAny>,
+        library: Library,
         threads: &Threads,
     ) -> Result<(Frame, Vec<String>)> {
         let explain = explain.map(str::parse).transpose()?;
         let options = PredictOptions { read: read_options(reading)?, explain, seed };
         threads.run(reading.py(), |job| -> Result<_> {
-            let prediction = Prediction::open(&self.0, &Source::into_inputs(sources)?, &options)?;
-            let (mut frame, notes) = (Frame::new(&prediction.columns(), &[], job), prediction.notes.clone());
+            let prediction = Prediction::open(&self.0, &Source::into_inputs(sources), &options)?;
+            let (mut frame, notes) = (
+                Frame::new(&prediction.schema(), library, job),
+                prediction.notes.iter().map(ToString::to_string).collect(),
+            );
             let problems = prediction.write(&mut frame)?.problems;
             Ok((frame, [problems, notes].concat()))
         })

@@ -8,7 +8,7 @@ use hemalens_lab::{Reader, Sample};
 use pyo3::prelude::*;
 
 use crate::error::{Error, Result};
-use crate::frames::{Frame, Source, read_options};
+use crate::frames::{Frame, Library, Source, read_options};
 use crate::model_file::ModelFile;
 use crate::threads::Threads;
 
@@ -35,6 +35,7 @@ pub fn screen(
     people: People,
     options: Options,
     reading: &Bound<'_, PyAny>,
+    library: Library,
     threads: &Threads,
 ) -> Result<(Frame, Vec<String>, String)> {
     let read = read_options(reading)?;
@@ -44,14 +45,16 @@ pub fn screen(
         let screener = Screener::new(Settings { rules, model, prevalence, formulas, capacity })?;
         let mut reader = match people {
             People::Values(pairs) => Reader::of(vec![Sample::from_pairs(&pairs, &read)?]),
-            People::Sources(sources) => screener.read(&Source::into_inputs(sources)?, &read)?,
+            People::Sources(sources) => screener.read(&Source::into_inputs(sources), &read)?,
         };
-        let formulas: Vec<&str> =
-            screener.shown_formulas().iter().map(|formula| formula.key.as_str()).collect();
-        let mut frame = Frame::new(&screener.columns(&reader), &formulas, job);
+        let mut frame = Frame::new(&screener.schema(&reader), library, job);
         let tally = screener.write_rows(&mut reader, &mut frame)?;
         let notes = reader.files().iter().flat_map(|file| {
-            file.problems.iter().chain(&file.notes).map(|note| format!("{}: {note}", file.name))
+            file.problems
+                .iter()
+                .cloned()
+                .chain(file.notes.iter().map(ToString::to_string))
+                .map(|note| format!("{}: {note}", file.name))
         });
         Ok((frame, notes.collect(), tally.to_string()))
     })

@@ -12,7 +12,7 @@ use pyo3::prelude::*;
 use pythonize::{depythonize, pythonize};
 
 use crate::error::{Error, Result};
-use crate::frames::{Frame, Source};
+use crate::frames::{Frame, Library, Source};
 use crate::model_file::ModelFile;
 use crate::threads::{Job, Threads};
 
@@ -49,7 +49,7 @@ pub fn describe(
 ) -> Result<(Vec<String>, String, String)> {
     let options: CohortOptions = depythonize(cohort)?;
     threads.run(cohort.py(), |_| -> Result<_> {
-        let found = Description::new(&read_cohort(&source.into_input()?, &options.read)?, &options)?;
+        let found = Description::new(&read_cohort(&source.into_input(), &options.read)?, &options)?;
         let page = hemalens_report::describe::page(&found).to_string();
         Ok((hemalens_report::describe::summary(&found), found.to_json(), page))
     })
@@ -61,6 +61,7 @@ pub fn study(
     cohort: &Bound<'_, PyAny>,
     options: Options,
     output: Option<PathBuf>,
+    library: Library,
     threads: &Threads,
 ) -> Result<Finished> {
     let (py, cohort) = (cohort.py(), depythonize::<CohortOptions>(cohort)?);
@@ -77,7 +78,7 @@ pub fn study(
             prevalence,
         };
         let folder = output.as_deref().map(Folder::open).transpose()?;
-        let study = Study::new(&read_cohort(&source.into_input()?, &options.cohort.read)?, &options)?;
+        let study = Study::new(&read_cohort(&source.into_input(), &options.cohort.read)?, &options)?;
         let tell = |event: Progress| {
             let Some(listener) = &progress else { return };
             let told = Python::attach(|py| listener.call1(py, (pythonize(py, &event)?,)).map(drop));
@@ -85,7 +86,7 @@ pub fn study(
         };
         let outcome =
             study.run(&Control { progress: Some(&tell), cancel: job.cancel.clone() }, folder.as_ref())?;
-        finish(outcome, folder, job)
+        finish(outcome, folder, library, job)
     })
 }
 
@@ -96,24 +97,25 @@ pub fn validate(
     cohort: &Bound<'_, PyAny>,
     options: (bool, Option<f64>, u64),
     output: Option<PathBuf>,
+    library: Library,
     threads: &Threads,
 ) -> Result<Finished> {
     let (recalibrate, prevalence, seed) = options;
     let options = ValidateOptions { cohort: depythonize(cohort)?, recalibrate, prevalence, seed };
     threads.run(cohort.py(), |job| -> Result<_> {
         let folder = output.as_deref().map(Folder::open).transpose()?;
-        let table = read_cohort(&source.into_input()?, &options.cohort.read)?;
+        let table = read_cohort(&source.into_input(), &options.cohort.read)?;
         let outcome = hemalens_study::validate(&model.0, &table, &options)?;
         folder.iter().try_for_each(|folder| outcome.write(folder))?;
-        finish(outcome, folder, job)
+        finish(outcome, folder, library, job)
     })
 }
 
-fn finish(outcome: Outcome, folder: Option<Folder>, job: &Job) -> Result<Finished> {
-    let mut predictions = Frame::new(&outcome.prediction_columns(), &[], job);
+fn finish(outcome: Outcome, folder: Option<Folder>, library: Library, job: &Job) -> Result<Finished> {
+    let mut predictions = Frame::new(&outcome.prediction_schema(), library, job);
     outcome.write_predictions(&mut predictions).map_err(Error::value)?;
     let audit = outcome.audit.as_ref().map(|audit| {
-        let mut frame = Frame::new(Audit::COLUMNS, &[], job);
+        let mut frame = Frame::new(&Audit::schema(), library, job);
         audit.write(&mut frame).map(|()| frame).map_err(Error::value)
     });
     let audit = audit.transpose()?;

@@ -3,7 +3,7 @@
 
 use std::path::{Path, PathBuf};
 
-use hemalens_lab::{ReadOptions, Table, parse};
+use hemalens_lab::{KnownColumns, ReadOptions, Table, parse};
 use hemalens_study::{Classes, Cohort, CohortOptions, Feature, Kind, NewRows};
 
 use crate::Result;
@@ -40,7 +40,7 @@ impl Files<'_> {
     pub fn classes(&self) -> Result<Classes> {
         let mut labels = Vec::new();
         for table in self.tables {
-            labels.extend(table.column(target_column(table, self.targets)?));
+            labels.extend(table.texts(target_column(table, self.targets)?));
         }
         let named = || self.options.positive.iter().chain(&self.options.negative);
         labels.retain(|label| !parse::is_missing(label) || named().any(|name| name == label.trim()));
@@ -83,7 +83,7 @@ impl Files<'_> {
     pub fn are_simulated(&self) -> bool {
         let is_simulated = |table: &Table| {
             let id = table.field("id", &self.options.read).ok().flatten();
-            id.is_some_and(|id| table.column(id).any(hemalens_study::is_simulated))
+            id.is_some_and(|id| table.texts(id).any(hemalens_study::is_simulated))
         };
         self.tables.iter().any(is_simulated)
     }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use clap::ValueEnum;
-use hemalens_lab::sheet::{RowWriter, SheetFormat, SheetWriter, WholeFile};
+use hemalens_table::{FileWriter, RowFormat, RowWriter, Schema, WholeFile};
 
 use crate::terminal::TerminalTable;
 
@@ -16,6 +16,8 @@ pub enum Format {
     Tsv,
     Json,
     Xlsx,
+    Parquet,
+    Arrow,
     Html,
     Hl7,
     Fhir,
@@ -23,9 +25,10 @@ pub enum Format {
 
 impl Format {
     /// The formats of every command that gives rows.
-    pub const ROWS: &[Self] = &[Self::Table, Self::Csv, Self::Tsv, Self::Json, Self::Xlsx];
+    pub const ROWS: &[Self] =
+        &[Self::Table, Self::Csv, Self::Tsv, Self::Json, Self::Xlsx, Self::Parquet, Self::Arrow];
     pub const ROWS_AND_HTML: &[Self] =
-        &[Self::Table, Self::Csv, Self::Tsv, Self::Json, Self::Xlsx, Self::Html];
+        &[Self::Table, Self::Csv, Self::Tsv, Self::Json, Self::Xlsx, Self::Parquet, Self::Arrow, Self::Html];
 
     fn of_path(path: &Path) -> Option<Self> {
         let name = path.file_name()?.to_string_lossy().to_lowercase();
@@ -128,7 +131,7 @@ impl Output {
     /// if it is empty.
     pub fn rows<T>(
         self,
-        columns: &[impl AsRef<str>],
+        columns: &Schema,
         brief: &[&str],
         fill: impl FnOnce(&mut dyn RowWriter) -> Result<T>,
     ) -> Result<T> {
@@ -142,14 +145,16 @@ impl Output {
                     Ok(done)
                 });
             }
-            Format::Csv => SheetFormat::Csv,
-            Format::Tsv => SheetFormat::Tsv,
-            Format::Json => SheetFormat::Json,
-            Format::Xlsx => SheetFormat::Xlsx,
+            Format::Csv => RowFormat::Csv,
+            Format::Tsv => RowFormat::Tsv,
+            Format::Json => RowFormat::Json,
+            Format::Parquet => RowFormat::Parquet,
+            Format::Arrow => RowFormat::Arrow,
+            Format::Xlsx => RowFormat::Xlsx,
             other => bail!("these rows cannot be written as {}", other.name()),
         };
         self.write(|out| {
-            let mut sheet = SheetWriter::new(out, format, columns)?;
+            let mut sheet = FileWriter::new(out, format, columns)?;
             let done = fill(&mut sheet)?;
             sheet.finish()?;
             Ok(done)

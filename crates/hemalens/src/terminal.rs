@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use comfy_table::{Attribute, CellAlignment, Color, ColumnConstraint, ContentArrangement, Table, presets};
-use hemalens_lab::sheet::{Block, Cell, RowWriter, rounded};
+use hemalens_table::{Block, Cell, RowWriter, Schema, rounded};
 
 /// Rows laid out together, which bounds the memory of a long listing.
 const PAGE_ROWS: usize = 1000;
@@ -23,24 +23,20 @@ pub fn tell(message: impl std::fmt::Display) {
 pub struct TerminalTable<'a> {
     out: &'a mut dyn Write,
     columns: Vec<String>,
+    empty: Block,
     shown: Vec<usize>,
     on_terminal: bool,
     pending: Vec<Cell<'static>>,
 }
 
 impl<'a> TerminalTable<'a> {
-    pub fn new(
-        out: &'a mut dyn Write,
-        columns: &[impl AsRef<str>],
-        brief: &[&str],
-        on_terminal: bool,
-    ) -> Self {
-        let columns: Vec<String> = columns.iter().map(|name| printable(name.as_ref())).collect();
+    pub fn new(out: &'a mut dyn Write, schema: &Schema, brief: &[&str], on_terminal: bool) -> Self {
+        let columns: Vec<String> = schema.names().map(printable).collect();
         let shown = match brief {
             [] => (0..columns.len()).collect(),
             _ => brief.iter().filter_map(|name| columns.iter().position(|column| column == name)).collect(),
         };
-        Self { out, shown, columns, on_terminal, pending: Vec::new() }
+        Self { out, empty: Block::of_cells(schema), shown, columns, on_terminal, pending: Vec::new() }
     }
 
     pub fn finish(mut self) -> io::Result<()> {
@@ -112,11 +108,11 @@ fn styled(cell: &Cell<'_>) -> comfy_table::Cell {
 
 impl RowWriter for TerminalTable<'_> {
     fn block(&self) -> Block {
-        Block::of_cells(self.columns.len())
+        self.empty.clone()
     }
 
     fn append(&mut self, block: Block) -> io::Result<()> {
-        self.pending.extend(block.cells().map(Cell::into_owned));
+        self.pending.extend(block.cells()?.map(Cell::into_owned));
         let page = PAGE_ROWS * self.columns.len().max(1);
         while self.pending.len() >= page {
             let cells: Vec<_> = self.pending.drain(..page).collect();

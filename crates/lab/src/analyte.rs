@@ -5,6 +5,7 @@ use std::fmt;
 use std::ops::RangeInclusive;
 use std::sync::LazyLock;
 
+use hemalens_wording::{Message, Value};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 macro_rules! analytes {
@@ -50,6 +51,11 @@ impl Analyte {
     /// The name for people, such as `RDW-CV`.
     pub fn label(self) -> &'static str {
         &self.facts().label
+    }
+
+    /// Its name in a report.
+    pub fn message(self) -> Message {
+        Message::new("analyte", self.key())
     }
 
     pub fn unit(self) -> &'static str {
@@ -103,6 +109,12 @@ impl fmt::Display for Analyte {
     }
 }
 
+impl From<Analyte> for Value {
+    fn from(analyte: Analyte) -> Self {
+        analyte.message().into()
+    }
+}
+
 impl Serialize for Analyte {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.serialize_str(self.key())
@@ -118,6 +130,8 @@ impl<'de> Deserialize<'de> for Analyte {
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct AnalyteSet(u32);
+
+const _: () = assert!(Analyte::COUNT <= u32::BITS as usize, "each analyte needs a bit");
 
 impl AnalyteSet {
     pub fn of_panel(panel: Panel) -> Self {
@@ -215,9 +229,9 @@ mod tests {
     #[test]
     fn the_data_file_follows_the_enum() {
         assert_eq!(CATALOG.analyte.len(), Analyte::COUNT);
-        assert!(Analyte::ALL.len() <= u32::BITS as usize);
         for &analyte in Analyte::ALL {
             assert_eq!(analyte.key().replace('_', ""), format!("{analyte:?}").to_lowercase());
+            assert_eq!(analyte.message().to_string(), analyte.label());
             assert!(!analyte.ucum().is_empty() && analyte.possible().contains(&analyte.facts().typical));
         }
     }

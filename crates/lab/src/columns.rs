@@ -1,7 +1,7 @@
 //! A sample as a row of output, which reads back as the same sample.
 
-use crate::sheet::Cells;
-use crate::{Analyte, AnalyteSet, Bound, Sample, Sex, Transfusion, Unusable};
+use crate::{Analyte, AnalyteSet, Bound, Sample, Sex, Transfusion};
+use hemalens_table::{Cells, Kind, Schema};
 
 /// A fact beside the results, which gets a column only when some input can give it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -17,15 +17,15 @@ pub(crate) enum Detail {
 }
 
 impl Detail {
-    const ALL: [(Self, &str); 8] = [
-        (Self::PatientId, "patient_id"),
-        (Self::CollectedAt, "collected_at"),
-        (Self::Origin, "origin"),
-        (Self::Pregnant, "pregnant"),
-        (Self::GestationWeeks, "gestation_weeks"),
-        (Self::TransfusedOn, "transfused_on"),
-        (Self::Transplant, "transplant"),
-        (Self::ControlRun, "control_run"),
+    const ALL: [(Self, &str, Kind); 8] = [
+        (Self::PatientId, "patient_id", Kind::Text),
+        (Self::CollectedAt, "collected_at", Kind::Text),
+        (Self::Origin, "origin", Kind::Text),
+        (Self::Pregnant, "pregnant", Kind::Flag),
+        (Self::GestationWeeks, "gestation_weeks", Kind::Number),
+        (Self::TransfusedOn, "transfused_on", Kind::Text),
+        (Self::Transplant, "transplant", Kind::Flag),
+        (Self::ControlRun, "control_run", Kind::Flag),
     ];
 
     fn is_in(self, sample: &Sample) -> bool {
@@ -94,7 +94,7 @@ impl SampleColumns {
 
     pub(crate) fn cover(&mut self, sample: &Sample) {
         self.add_analytes(sample.reported());
-        for (detail, _) in Detail::ALL {
+        for (detail, ..) in Detail::ALL {
             self.details[detail as usize] |= detail.is_in(sample);
         }
     }
@@ -107,25 +107,32 @@ impl SampleColumns {
         self.details[detail as usize] = true;
     }
 
-    fn details(&self) -> impl Iterator<Item = (Detail, &'static str)> {
-        Detail::ALL.into_iter().filter(|(detail, _)| self.details[*detail as usize])
+    fn details(&self) -> impl Iterator<Item = (Detail, &'static str, Kind)> {
+        Detail::ALL.into_iter().filter(|(detail, ..)| self.details[*detail as usize])
     }
 
-    pub fn names(&self) -> Vec<String> {
-        let ours = ["id", "sex", "age_years"].into_iter().chain(self.analytes.iter().map(Analyte::key));
-        let ours = ours.chain(["unquantified"]).chain(self.details().map(|(_, name)| name));
-        let mut names: Vec<String> = ours.map(str::to_owned).collect();
+    /// These columns, then those that a job adds. A kept column may be named like one of ours, as when results
+    /// are screened again.
+    pub fn schema(&self, added: Schema) -> Schema {
+        let mut schema = Schema::default()
+            .with(Kind::Text, ["id", "sex"])
+            .with(Kind::Number, ["age_years"].into_iter().chain(self.analytes.iter().map(Analyte::key)))
+            .with(Kind::Text, ["unquantified"]);
+        schema = self.details().fold(schema, |schema, (_, name, kind)| schema.with(kind, [name]));
         for header in &self.kept {
-            names.push(if names.contains(header) { format!("{header}_as_given") } else { header.clone() });
+            let is_taken = schema.position(header).or(added.position(header)).is_some();
+            schema = schema
+                .with(Kind::Text, [if is_taken { format!("{header}_as_given") } else { header.clone() }]);
         }
-        names
+        schema.fields.extend(added.fields);
+        schema
     }
 
-    /// Puts one cell for each of [`names`](Self::names).
+    /// Puts one cell for each of these columns.
     #[inline]
     pub fn put(&self, sample: &Sample, row: &mut impl Cells) {
         row.put(sample.id.as_str());
-        row.put(sample.sex.map(Sex::key));
+        row.put_word(sample.sex.map(Sex::key));
         row.put(sample.age_years);
         self.analytes.iter().for_each(|analyte| row.put(sample.measured(analyte)));
         if sample.reported().iter().all(|analyte| sample.measured(analyte).is_some()) {
@@ -133,19 +140,8 @@ impl SampleColumns {
         } else {
             row.put(unquantified(sample))
         }
-        self.details().for_each(|(detail, _)| detail.put(sample, row));
+        self.details().for_each(|(detail, ..)| detail.put(sample, row));
         (0..self.kept.len()).for_each(|index| row.put(sample.kept.get(index).map(String::as_str)));
-    }
-}
-
-impl Unusable {
-    /// A word that is read back as the same.
-    pub fn word(self) -> &'static str {
-        match self {
-            Self::Present => "present",
-            Self::Unreadable => "unreadable",
-            Self::NoResult => "no result",
-        }
     }
 }
 

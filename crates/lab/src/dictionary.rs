@@ -4,10 +4,10 @@ use rustc_hash::FxHashMap;
 
 use crate::field::{Field, Heading};
 use crate::naming::{self, Named, Rank};
-use crate::parse::{self, Span, name_key};
 use crate::person::Conventions;
 use crate::unit::Unit;
 use crate::{Analyte, Panel, ReadOptions, Result};
+use hemalens_table::parse::{self, Span, name_key};
 
 #[derive(Clone)]
 pub(crate) enum Meaning {
@@ -85,7 +85,7 @@ impl Dictionary {
         }
         use Field::{AgeYears, GestationWeeks, Origin, Pregnant, Sex, TransfusedOn, Transplant};
         let is_fact = |heading: &Heading| {
-            heading.field.is_clue()
+            heading.field.is_qualitative()
                 || matches!(
                     heading.field,
                     Sex | AgeYears | Origin | Pregnant | GestationWeeks | TransfusedOn | Transplant

@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 use crate::Analyte;
 use crate::naming::split_brackets;
-use crate::parse::{Span, name_key};
+use hemalens_table::parse::{Span, name_key};
 
 macro_rules! fields {
     ($($name:ident),*) => {
@@ -78,7 +78,7 @@ impl Field {
 
     /// Whether several columns may each say something about it.
     pub fn repeats(self) -> bool {
-        self.is_clue()
+        self.is_qualitative()
             || matches!(
                 self,
                 Self::AgeYears
@@ -91,7 +91,7 @@ impl Field {
     }
 
     /// Whether it may show a hemoglobin without giving its amount.
-    pub fn is_clue(self) -> bool {
+    pub fn is_qualitative(self) -> bool {
         matches!(self, Self::HbPattern | Self::SickleTest | Self::DcipTest | Self::Genotype)
     }
 
@@ -127,16 +127,6 @@ impl Field {
 /// The keys that [`ReadOptions::columns`](crate::ReadOptions::columns) takes.
 pub fn field_keys() -> impl Iterator<Item = &'static str> {
     Analyte::ALL.iter().map(|analyte| analyte.key()).chain(Field::ALL.iter().map(|field| field.key()))
-}
-
-/// The candidate nearest to a mistyped name, as the end of a message.
-pub(crate) fn suggestion<'a>(name: &str, candidates: impl Iterator<Item = &'a str>) -> String {
-    let key: String = name_key(name).chars().take(200).collect();
-    let scored = candidates
-        .filter(|candidate| candidate.len() <= 200)
-        .map(|candidate| (strsim::jaro_winkler(&key, &name_key(candidate)), candidate));
-    let nearest = scored.max_by(|a, b| a.0.total_cmp(&b.0)).filter(|(score, _)| *score > 0.8);
-    nearest.map(|(_, candidate)| format!(" (did you mean {}?)", crate::quoted(candidate))).unwrap_or_default()
 }
 
 #[cfg(test)]

@@ -1,11 +1,13 @@
 //! What a file is, by its content.
 
-use crate::input::Bytes;
+use hemalens_table::Bytes;
+use hemalens_table::parse::DateStyle;
+use hemalens_table::read::{Opened, RowStream};
+use hemalens_table::text::{decode, peek};
+
 use crate::message::{astm, hl7};
-use crate::table::stream::RowStream;
-use crate::table::workbook;
-use crate::text::{decode, limit_lines, peek};
-use crate::{Error, FileFormat, Input, ReadOptions, Result};
+use crate::table::Names;
+use crate::{Error, FileFormat, Input, ReadOptions, Result, Table};
 
 pub(crate) enum Content {
     Table(Box<RowStream>),
@@ -13,15 +15,23 @@ pub(crate) enum Content {
     Messages(FileFormat, Bytes),
 }
 
+/// Reads a table of any format whole, and refuses one of more than `most_rows`.
+pub fn read_table(input: &Input, options: &ReadOptions, most_rows: usize) -> Result<Table> {
+    let dates = options.dates.map(DateStyle::from).unwrap_or_default();
+    let table = open(input, options).and_then(|content| match content {
+        Content::Table(stream) => Table::collect(input.name(), *stream, most_rows, dates),
+        Content::Messages(..) => {
+            Err(Error::invalid("this holds messages, not a table; convert it to one first"))
+        }
+    });
+    table.map_err(|error| input.blame(error))
+}
+
 pub(crate) fn open(input: &Input, options: &ReadOptions) -> Result<Content> {
-    if let Some(table) = input.as_table() {
-        return Ok(Content::Table(RowStream::of_table(table).into()));
-    }
-    let (start, mut bytes) = peek(input.open()?)?;
-    if workbook::is_workbook(&start) {
-        return Ok(Content::Table(RowStream::of_workbook(bytes, options)?.into()));
-    }
-    bytes = limit_lines(bytes);
+    let (start, mut bytes) = match RowStream::open(input, options.sheet.as_deref(), &Names)? {
+        Opened::Table(stream) => return Ok(Content::Table(stream)),
+        Opened::Text(start, bytes) => (start, bytes),
+    };
     // Checksums are of bytes, so frames come off before the text is decoded.
     if astm::is_framed(&start) {
         bytes = astm::unframe(bytes)?;
@@ -44,7 +54,7 @@ pub(crate) fn open(input: &Input, options: &ReadOptions) -> Result<Content> {
             "XML and HTML are not read; save a table as CSV or xlsx, and FHIR as JSON",
         ));
     } else {
-        return Ok(Content::Table(RowStream::of_text(text)?.into()));
+        return Ok(Content::Table(RowStream::of_text(text, &Names)?.into()));
     };
     Ok(Content::Messages(format, text))
 }

@@ -1,6 +1,6 @@
 //! Analytes, units and samples, and the files that hold them. It knows no medicine beyond what is measured.
 //!
-//! [`read`] turns any [`Input`]s into [`Sample`]s in the product's units. [`Table`] reads any table as text.
+//! [`read`] turns any [`Input`]s into [`Sample`]s in the product's units. [`read_table`] reads any table whole.
 //!
 //! ```text
 //! input → format → table/    wide: a row is a sample ────────────────→ reader
@@ -8,46 +8,43 @@
 //!                  message/  ───────┴→ report → record → join ───────────┘
 //! ```
 //!
-//! All readers share `naming` and `field` (what a header or code means), `parse` (what a cell says), `unit`
-//! (conversion and inference) and `person`. Spellings, codes and ranges are in the TOML files beside them.
+//! All readers share `naming` and `field` (what a header or code means), `unit`
+//! (conversion and inference), `person`, and what a
+//! cell says, from `hemalens_table`. Spellings, codes and ranges are in the TOML files beside them.
 //!
 //! Three rules hold throughout. A bad cell costs that value and adds a warning, never the row. What is
-//! ambiguous and would change a result is refused, with the option that settles it. Doubt never reassures.
+//! ambiguous and would change a result is refused, with the remedy that settles it. Doubt never reassures.
 
 mod analyte;
-mod clues;
 mod columns;
 mod dictionary;
-mod error;
 mod field;
 mod format;
-mod input;
 mod join;
-mod leaders;
 mod message;
 mod naming;
 mod options;
-pub mod parse;
 mod person;
+mod qualitative;
 mod reader;
 mod record;
 mod report;
 mod sample;
-pub mod sheet;
 mod summary;
 mod table;
-mod text;
 mod unit;
 
 pub use analyte::{Analyte, AnalyteSet, Panel};
 pub use columns::SampleColumns;
-pub use error::{Error, ErrorKind, Result, quoted};
 pub use field::field_keys;
-pub use input::Input;
-pub use leaders::Leaders;
+pub use format::read_table;
+pub use hemalens_table::parse::{self, DateOrder, Moment, Sex};
+pub use hemalens_table::{
+    Bound, Error, ErrorKind, Flag, Input, Note, Reading, Result, Table, Unusable, quoted,
+};
 pub use message::write::{Interpretation, MessageFormat, MessageWriter};
-pub use options::{DateOrder, ReadOptions};
+pub use options::ReadOptions;
 pub use reader::{Batch, Reader, read};
-pub use sample::{Bound, Flag, Moment, Reading, Results, Sample, Sex, Transfusion, Unusable};
+pub use sample::{Results, Sample, Transfusion};
 pub use summary::{ColumnSummary, FileFormat, FileSummary};
-pub use table::{AnalyteColumn, Table};
+pub use table::{AnalyteColumn, KnownColumns};

@@ -8,10 +8,10 @@ use std::sync::LazyLock;
 use rustc_hash::FxHashMap;
 
 use crate::analyte::CATALOG;
-use crate::parse::name_key;
-use crate::parse::words::{WORDS, fold};
 use crate::unit::Unit;
 use crate::{Analyte, Panel};
+use hemalens_table::parse::name_key;
+use hemalens_table::parse::{WORDS, fold};
 
 /// How surely a name means its analyte, in rising order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -237,7 +237,7 @@ pub(crate) fn split_brackets(text: &str) -> (String, Vec<&str>) {
 pub(crate) fn looks_like_unit(text: &str) -> bool {
     let is_ratio = text.contains(['/', '%', '^']) && text.len() <= 16 && text.contains(char::is_alphabetic);
     Unit::is_known(text) && !is_property(text)
-        || is_ratio && !is_property(text) && !crate::parse::is_missing(text)
+        || is_ratio && !is_property(text) && !hemalens_table::parse::is_missing(text)
 }
 
 fn is_property(text: &str) -> bool {
@@ -246,7 +246,7 @@ fn is_property(text: &str) -> bool {
 
 /// Neutral words, a kind of quantity, or a reference interval.
 fn is_neutral(text: &str) -> bool {
-    key(text).is_empty() || is_property(text) || crate::parse::is_interval(text)
+    key(text).is_empty() || is_property(text) || hemalens_table::parse::is_interval(text)
 }
 
 #[cfg(test)]

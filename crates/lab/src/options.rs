@@ -3,10 +3,11 @@
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
-use crate::field::{Field, field_keys, suggestion};
-use crate::parse::Span;
+use crate::field::{Field, field_keys};
 use crate::unit::Unit;
-use crate::{Analyte, Error, Result, Sex, naming, quoted};
+use crate::{Analyte, DateOrder, Error, Result, Sex, naming, quoted};
+use hemalens_table::parse::Span;
+use hemalens_table::read::suggestion;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -88,11 +89,4 @@ pub(crate) fn unknown_key(key: &str) -> Error {
         quoted(key),
         suggestion(key, field_keys())
     ))
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum DateOrder {
-    DayFirst,
-    MonthFirst,
 }

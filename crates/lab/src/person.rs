@@ -3,17 +3,14 @@
 //! Doubt never reassures: a transfusion that cannot be dated is undated, and an unreadable answer about a
 //! transplant is a yes.
 
+use hemalens_wording::message;
 use jiff::civil::Date;
 
 use crate::field::Field;
-use crate::parse::words::WORDS;
-use crate::parse::{self, DateError, DateStyle, Span, name_key};
-use crate::sheet::rounded;
 use crate::{Moment, ReadOptions, Sample, Sex, Transfusion, quoted};
-
-pub(crate) fn today() -> Date {
-    jiff::tz::Offset::UTC.to_datetime(jiff::Timestamp::now()).date()
-}
+use hemalens_table::parse::WORDS;
+use hemalens_table::parse::{self, DateError, DateStyle, Span, name_key, today};
+use hemalens_table::{Cell, rounded};
 
 /// How one file writes dates and sex.
 #[derive(Clone, Debug, Default)]
@@ -86,21 +83,32 @@ impl Person {
                 self.read(Field::Sex, sex, None, how, sample);
                 true
             }
-            // A column of months refines "0 years".
-            Field::AgeYears if sample.age_years.is_some_and(|years| years > 0.0) => true,
-            Field::AgeYears => {
-                let years = parse::age_in(text, span.unwrap_or(Span::Years));
-                sample.age_years = years.or(sample.age_years);
-                years.is_some()
-            }
+            Field::AgeYears => Self::read_age(&text.into(), span, sample),
             _ => self.read_history(field, text, span, how.dates, sample),
         };
         if !understood && !WORDS.unknown.has(text) {
-            let name = field.key().trim_end_matches("_years").replace('_', " ");
-            // A birth date is not copied out, even in a warning.
-            let cell = if field == Field::BirthDate { String::new() } else { format!(" {}", quoted(text)) };
-            sample.warnings.push(format!("{name}{cell} could not be read"));
+            let text = quoted(text);
+            sample.warnings.push(match field {
+                Field::Sex => message!(person.unread_sex, text),
+                Field::AgeYears => message!(person.unread_age, text),
+                // A birth date is not copied out, even in a warning.
+                Field::BirthDate => message!(person.unread_birth_date),
+                Field::Pregnant => message!(person.unread_pregnant, text),
+                Field::GestationWeeks => message!(person.unread_gestation, text),
+                _ => message!(person.unread_collected_at, text),
+            });
         }
+    }
+
+    /// Says whether it was understood. A column of months refines "0 years".
+    #[inline]
+    pub fn read_age(cell: &Cell<'_>, span: Option<Span>, sample: &mut Sample) -> bool {
+        if sample.age_years.is_some_and(|years| years > 0.0) {
+            return true;
+        }
+        let years = parse::age_in(cell, span.unwrap_or(Span::Years));
+        sample.age_years = years.or(sample.age_years);
+        years.is_some()
     }
 
     fn read_history(
@@ -153,9 +161,11 @@ impl Person {
                 return weeks.is_some() || answer() == Some(false);
             }
             Field::TransfusedOn | Field::Transplant if answer() == Some(false) => {}
-            Field::TransfusedOn | Field::Transplant if WORDS.unknown.has(text) => {
-                let what = if field == Field::Transplant { "transplant" } else { "transfusion" };
-                sample.warnings.push(format!("it is not known whether there was a {what}"));
+            Field::TransfusedOn if WORDS.unknown.has(text) => {
+                sample.warnings.push(message!(person.unknown_transfusion))
+            }
+            Field::Transplant if WORDS.unknown.has(text) => {
+                sample.warnings.push(message!(person.unknown_transplant))
             }
             Field::TransfusedOn => {
                 let (says_yes, detail) = split_yes(text);
@@ -164,16 +174,13 @@ impl Person {
                 self.transfused =
                     [self.transfused, date].into_iter().flatten().max_by_key(|date| date.0[0].max(date.0[1]));
                 if date.is_none() && !(says_yes && detail.is_empty()) {
-                    sample.warnings.push(format!(
-                        "transfusion {} has no readable date and counts as recent",
-                        quoted(text)
-                    ));
+                    sample.warnings.push(message!(person.undated_transfusion, text = quoted(text)));
                 }
             }
             Field::Transplant => {
                 sample.transplant = true;
                 if answer().is_none() {
-                    sample.warnings.push(format!("transplant {} counts as yes", quoted(text)));
+                    sample.warnings.push(message!(person.assumed_transplant, text = quoted(text)));
                 }
             }
             _ => {}
@@ -203,11 +210,7 @@ impl Person {
         let Some(transfused) = self.transfused else { return };
         match transfused.certain().filter(|_| sample.collected_text.is_none()) {
             Some(date) => sample.transfusion = Transfusion::On(date),
-            None => sample.warnings.push(
-                "the transfusion counts as recent, because its date or the sample's is unclear; \
-                 add --dates day-first or --dates month-first"
-                    .to_owned(),
-            ),
+            None => sample.warnings.push(message!(person.unclear_transfusion)),
         }
     }
 
@@ -220,14 +223,12 @@ impl Person {
             }
             [Some(a), Some(b)] if sample.age_years.is_none() => {
                 self.age_is_ambiguous = true;
-                sample
-                    .warnings
-                    .push(format!("the age is {a} or {b} years, as the dates are read; add --dates"));
+                sample.warnings.push(message!(person.unclear_age, first = a, second = b));
                 Some(a.min(b))
             }
             [Some(_), Some(_)] => sample.age_years,
             [None, None] => {
-                sample.warnings.push("the birth date gives an impossible age".to_owned());
+                sample.warnings.push(message!(person.impossible_age));
                 sample.age_years
             }
             [a, b] => a.or(b),

@@ -2,13 +2,14 @@
 
 use std::hash::BuildHasher;
 
+use hemalens_wording::{Message, message};
 use jiff::civil::{Date, Time};
 use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
-use crate::parse::name_key;
 use crate::unit::Checked;
 use crate::{Analyte, AnalyteSet, Moment, Panel, Reading, Sample, Transfusion, Unusable};
+use hemalens_table::parse::name_key;
 
 /// A report that is sent again and again must not make each merge slower.
 const LONGEST_HISTORY: usize = 150;
@@ -64,7 +65,7 @@ impl Identity {
     pub fn named(name: &str) -> Self {
         let words = name
             .split(|c: char| !c.is_alphabetic())
-            .map(crate::parse::words::fold)
+            .map(hemalens_table::parse::fold)
             .filter(|word| word.len() > 1);
         Self { name: words.take(8).map(|word| FxBuildHasher.hash_one(word)).collect(), ..Self::default() }
     }
@@ -167,7 +168,7 @@ impl Record {
         self.cancelled.is_some() || self.entries.iter().any(|entry| entry.status > Status::Final)
     }
 
-    pub fn warn(&mut self, warning: String) {
+    pub fn warn(&mut self, warning: Message) {
         // The limit keeps this from growing quadratic.
         if self.sample.warnings.len() < 100 && !self.sample.warnings.contains(&warning) {
             self.sample.warnings.push(warning);
@@ -255,12 +256,12 @@ impl Record {
         self.resolve();
         for Entry { analyte, status, mut checked, .. } in std::mem::take(&mut self.entries) {
             let remark = match (status, checked.outcome) {
-                (Status::Pending, _) => Some(format!("{analyte} is pending")),
-                (Status::Preliminary, Ok(_)) => Some(format!("{analyte} is preliminary")),
+                (Status::Pending, _) => Some(message!(value.pending, analyte)),
+                (Status::Preliminary, Ok(_)) => Some(message!(value.preliminary, analyte)),
                 (Status::Withdrawn, Ok(value)) => {
-                    Some(format!("{analyte} {value} was withdrawn or cancelled"))
+                    Some(message!(value.withdrawn_value, analyte, value = value.to_string()))
                 }
-                (Status::Withdrawn, Err(_)) => Some(format!("{analyte} was withdrawn or cancelled")),
+                (Status::Withdrawn, Err(_)) => Some(message!(value.withdrawn, analyte)),
                 _ => None,
             };
             if matches!(status, Status::Pending | Status::Withdrawn) {
@@ -279,7 +280,7 @@ impl Record {
 }
 
 /// Which of two results for one analyte stands.
-fn revise<'a>(standing: &'a Entry, next: &'a Entry, remarks: &mut Vec<String>) -> &'a Entry {
+fn revise<'a>(standing: &'a Entry, next: &'a Entry, remarks: &mut Vec<Message>) -> &'a Entry {
     use Status::{Corrected, Final, Pending, Withdrawn};
     let analyte = next.analyte;
     let is_same =
@@ -299,10 +300,11 @@ fn revise<'a>(standing: &'a Entry, next: &'a Entry, remarks: &mut Vec<String>) -
     if let Some(value) =
         dropped.reading().filter(|_| !is_same && dropped.status >= Final && kept.status != Withdrawn)
     {
+        let value = value.to_string();
         remarks.push(match (dropped.status, kept.status) {
-            (Withdrawn, _) => format!("{analyte} {value} was withdrawn and skipped"),
-            (_, Corrected) => format!("{analyte} {value} was replaced by a correction"),
-            _ => format!("{analyte} {value} was replaced by a later result"),
+            (Withdrawn, _) => message!(value.withdrawn_and_skipped, analyte, value),
+            (_, Corrected) => message!(value.corrected, analyte, value),
+            _ => message!(value.replaced, analyte, value),
         });
     }
     kept

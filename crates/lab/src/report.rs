@@ -1,19 +1,22 @@
 //! One order's observations, as long tables and every kind of message give them: a test, a value, a unit and a
 //! status each. The readers fill a [`Report`], and all that they have in common happens here.
 
+use hemalens_table::Cell;
+use hemalens_wording::{Message, message};
+
 use crate::dictionary::{Dictionary, Meaning};
 use crate::field::{Field, Heading};
 use crate::naming::{self, Named, Rank, confirm_weak};
-use crate::parse::{NumberStyle, Value, is_identifier};
 use crate::person::{Person, is_control_id};
 use crate::record::{Entry, Identity, Record, Status, seconds};
 use crate::unit::{self, Checked, Series, Stated, Unit};
-use crate::{Analyte, Flag, Moment, Panel, Sample, Unusable, clues, quoted};
+use crate::{Analyte, Flag, Moment, Panel, Sample, Unusable, qualitative, quoted};
+use hemalens_table::parse::{NumberStyle, Value, is_identifier};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Observation {
     pub named: Named,
-    pub text: String,
+    pub cell: Cell<'static>,
     pub flag: Option<Flag>,
     pub status: Status,
 }
@@ -25,13 +28,13 @@ pub(crate) struct Report {
     pub identity: Identity,
     pub observations: Vec<Observation>,
     /// Patterns and qualitative tests, as written.
-    pub clues: Vec<(Field, String)>,
+    pub qualitative: Vec<(Field, String)>,
     /// Tests that may be these fractions, with the warning that says so.
-    pub mentions: Vec<(Analyte, String)>,
+    pub mentions: Vec<(Analyte, Message)>,
     pub issued: Option<Moment>,
     pub cancelled: bool,
     /// What is wrong with the message, if anything. Its values are then set aside.
-    pub damage: Option<String>,
+    pub damage: Option<Message>,
 }
 
 impl Report {
@@ -71,29 +74,32 @@ impl Report {
         }
     }
 
-    pub fn observe(
+    pub fn observe<'c>(
         &mut self,
         meaning: Meaning,
-        text: &str,
+        cell: impl Into<Cell<'c>>,
         flag: Option<Flag>,
         status: Status,
         dictionary: &Dictionary,
     ) {
+        let cell = cell.into();
+        let text = cell.text();
         let text = text.trim();
         match meaning {
             Meaning::Result(named) => {
-                self.observations.push(Observation { named, text: text.to_owned(), flag, status })
+                let cell =
+                    if let Cell::Number(number) = cell { number.into() } else { text.to_owned().into() };
+                self.observations.push(Observation { named, cell, flag, status })
             }
             _ if status == Status::Withdrawn => {}
-            Meaning::Mention(analyte, name) if clues::could_show(analyte, text) => {
-                let (key, name) = (analyte.key(), quoted(&name));
+            Meaning::Mention(analyte, name) if qualitative::could_show(analyte, text) => {
                 let warning =
-                    format!("the test {name} may be {analyte}; if it is, add --column {key}={name}");
+                    message!(value.unknown_test, name = quoted(&name), analyte, key = analyte.key());
                 self.mentions.push((analyte, warning));
             }
             Meaning::Mention(..) => {}
-            Meaning::Fact(Heading { field, .. }) if field.is_clue() => {
-                self.clues.push((field, text.to_owned()))
+            Meaning::Fact(Heading { field, .. }) if field.is_qualitative() => {
+                self.qualitative.push((field, text.to_owned()))
             }
             Meaning::Fact(Heading { field, span, .. }) => {
                 self.person.read(field, text, span, &dictionary.conventions, &mut self.sample)
@@ -104,8 +110,8 @@ impl Report {
     /// Drops the observations whose names are too weak to trust.
     pub fn drop_doubtful(&mut self) {
         let has_fractions = naming::shows_fractions(self.observations.iter().map(|found| &found.named));
-        self.observations.retain_mut(|Observation { named, text, .. }| {
-            named.rank != Rank::Weak || confirm_weak(named, NumberStyle::POINT.number(text), has_fractions)
+        self.observations.retain_mut(|Observation { named, cell, .. }| {
+            named.rank != Rank::Weak || confirm_weak(named, NumberStyle::POINT.number(&*cell), has_fractions)
         });
         let mut best = [Rank::ByUnit; Analyte::COUNT];
         for Observation { named, .. } in &self.observations {
@@ -127,9 +133,9 @@ impl Report {
         self.sample.control |= is_control_id(&self.sample.id);
 
         let mut entries = self.entries(style, dictionary);
-        self.add_clues(&mut entries);
+        self.add_qualitative(&mut entries);
         if let Some(damage) = &self.damage {
-            self.sample.warnings.push(format!("{damage}, so its values were set aside"));
+            self.sample.warnings.push(damage.clone());
             for entry in &mut entries {
                 (entry.status, entry.checked) = (Status::Preliminary, Checked::NO_RESULT);
             }
@@ -144,7 +150,7 @@ impl Report {
         }
     }
 
-    fn add_clues(&self, entries: &mut Vec<Entry>) {
+    fn add_qualitative(&self, entries: &mut Vec<Entry>) {
         let has = |entries: &[Entry], analyte| {
             entries.iter().any(|entry| entry.analyte == analyte && entry.checked.outcome.is_ok())
         };
@@ -152,7 +158,8 @@ impl Report {
         let doubts = self.mentions.iter().map(|(analyte, warning)| {
             (*analyte, Checked { outcome: Err(Unusable::Unreadable), warning: Some(warning.clone()) })
         });
-        let shown = self.clues.iter().flat_map(|(field, text)| clues::shown(*field, text, has_hba));
+        let shown =
+            self.qualitative.iter().flat_map(|(field, text)| qualitative::shown(*field, text, has_hba));
         let status = if self.cancelled { Status::Withdrawn } else { Status::Final };
         for (analyte, checked) in shown.chain(doubts) {
             match entries
@@ -169,9 +176,8 @@ impl Report {
     }
 
     fn entries(&self, style: NumberStyle, dictionary: &Dictionary) -> Vec<Entry> {
-        let style =
-            style.or_else(|| NumberStyle::of(self.observations.iter().map(|found| found.text.as_str())));
-        let values: Vec<_> = self.observations.iter().map(|found| style.value(&found.text)).collect();
+        let style = style.or_else(|| NumberStyle::of(self.observations.iter().map(|found| &found.cell)));
+        let values: Vec<_> = self.observations.iter().map(|found| style.value(&found.cell)).collect();
         let numbers: Vec<_> = values.iter().map(Value::bare_number).collect();
         let series = self.observations.iter().zip(&numbers).map(|(Observation { named, .. }, number)| {
             let stated = match dictionary.user_unit(named.analyte) {
@@ -190,7 +196,7 @@ impl Report {
                 reading.flag = reading.flag.max(found.flag);
             }
             let analyte = found.named.analyte;
-            let checked = unit::check(analyte, value, &found.text, &verdict);
+            let checked = unit::check(analyte, value, &found.cell, &verdict);
             let status = match found.status {
                 _ if self.cancelled => Status::Withdrawn,
                 Status::Corrected if checked.is_none() => Status::Withdrawn,
@@ -220,7 +226,8 @@ fn without_repeats(mut entries: Vec<Entry>) -> Vec<Entry> {
                     && !analyte.has_several_peaks()
                     && analyte.panel() != Panel::Other =>
             {
-                let warning = Some(format!("{analyte} is given twice, as {a} and {b}, and was set aside"));
+                let warning =
+                    Some(message!(value.twice, analyte, first = a.to_string(), second = b.to_string()));
                 first.checked = Checked { outcome: Err(Unusable::Unreadable), warning };
             }
             (Ok(_), Ok(_)) if !analyte.has_several_peaks() => {}

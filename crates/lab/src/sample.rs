@@ -1,9 +1,9 @@
 //! One specimen's results, and what is known of the person.
 
-use std::fmt;
-
-use jiff::civil::{Date, Time};
-use serde::{Deserialize, Serialize};
+use hemalens_table::parse::{Moment, Sex};
+use hemalens_table::{Bound, Flag, Reading, Unusable, rounded};
+use hemalens_wording::Message;
+use jiff::civil::Date;
 
 use crate::{Analyte, AnalyteSet};
 
@@ -27,26 +27,10 @@ pub struct Sample {
     pub control: bool,
     /// Some result is not yet final.
     pub preliminary: bool,
-    pub warnings: Vec<String>,
+    pub warnings: Vec<Message>,
     /// The text of the columns in [`ReadOptions::keep`](crate::ReadOptions::keep), in that order.
     pub kept: Vec<String>,
     pub results: Results,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Sex {
-    Female,
-    Male,
-}
-
-impl Sex {
-    pub fn key(self) -> &'static str {
-        match self {
-            Self::Female => "female",
-            Self::Male => "male",
-        }
-    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -57,94 +41,6 @@ pub enum Transfusion {
     On(Date),
     /// Reported without a date that can be read: it may be recent.
     Undated,
-}
-
-/// A date as the laboratory wrote it, with the time and its offset from UTC where given.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Moment {
-    pub date: Date,
-    pub time: Option<Time>,
-    pub offset_minutes: Option<i16>,
-}
-
-impl From<Date> for Moment {
-    fn from(date: Date) -> Self {
-        Self { date, time: None, offset_minutes: None }
-    }
-}
-
-/// ISO 8601.
-impl fmt::Display for Moment {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Some(time) = self.time else { return write!(f, "{}", self.date) };
-        write!(f, "{}", self.date.to_datetime(time))?;
-        let Some(offset) = self.offset_minutes else { return Ok(()) };
-        write!(f, "{}{:02}:{:02}", if offset < 0 { '-' } else { '+' }, offset.abs() / 60, offset.abs() % 60)
-    }
-}
-
-/// A number that was reported, which may be only a bound, as in `<5`.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Reading {
-    pub value: f64,
-    pub bound: Bound,
-    pub flag: Option<Flag>,
-}
-
-impl From<f64> for Reading {
-    fn from(value: f64) -> Self {
-        Self { value, bound: Bound::Exact, flag: None }
-    }
-}
-
-impl fmt::Display for Reading {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}{}", self.bound.sign(), self.value)
-    }
-}
-
-/// Where the true value lies, relative to the number.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Bound {
-    Exact,
-    Below,
-    AtMost,
-    AtLeast,
-    Above,
-}
-
-impl Bound {
-    pub fn sign(self) -> &'static str {
-        match self {
-            Self::Exact => "",
-            Self::Below => "<",
-            Self::AtMost => "<=",
-            Self::AtLeast => ">=",
-            Self::Above => ">",
-        }
-    }
-}
-
-/// The laboratory's mark on a value, in rising order of weight.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Flag {
-    Abnormal,
-    Low,
-    High,
-    Critical,
-    /// The analyzer doubts the value.
-    Suspect,
-}
-
-/// Why something that was reported gives no number.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Unusable {
-    /// Words that say it is there, such as "present", "trace" or "++++".
-    Present,
-    /// Other words, or a number that nobody can have.
-    Unreadable,
-    /// Masked by the analyzer, pending or withdrawn.
-    NoResult,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -223,7 +119,7 @@ impl Sample {
     /// What the other indices imply, by MCV = 10 Hct / RBC, MCH = 10 Hb / RBC and MCHC = 100 Hb / Hct.
     pub fn derived(&self, analyte: Analyte) -> Option<f64> {
         let value = implied(analyte, |other| self.measured(other))?;
-        analyte.possible().contains(&value).then(|| crate::sheet::rounded(value, 4))
+        analyte.possible().contains(&value).then(|| rounded(value, 4))
     }
 }
 

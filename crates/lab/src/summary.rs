@@ -1,5 +1,6 @@
 //! How the inputs were understood, for the user to check and correct.
 
+use hemalens_table::Note;
 use serde::Serialize;
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -12,7 +13,7 @@ pub struct FileSummary {
     /// Every column of a table; none for messages.
     pub columns: Vec<ColumnSummary>,
     /// What was inferred or left out on purpose.
-    pub notes: Vec<String>,
+    pub notes: Vec<Note>,
     /// Damaged messages, where results may be lost. Always show these.
     pub problems: Vec<String>,
 }

@@ -4,13 +4,13 @@ use axum::extract::FromRequestParts;
 use axum::http::request::Parts;
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
-use hemalens_lab::sheet::{RowWriter, SheetFormat, SheetWriter};
+use hemalens_table::{FileWriter, RowFormat, RowWriter, Schema};
 
 use crate::problem::{Problem, Result};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Kind {
-    Rows(SheetFormat),
+    Rows(RowFormat),
     Html,
     Hl7,
     Fhir,
@@ -18,10 +18,10 @@ pub enum Kind {
 
 /// The first is the default.
 pub const MEDIA_TYPES: [(&str, Kind); 11] = [
-    ("application/json", Kind::Rows(SheetFormat::Json)),
-    ("text/csv", Kind::Rows(SheetFormat::Csv)),
-    ("text/tab-separated-values", Kind::Rows(SheetFormat::Tsv)),
-    ("application/vnd.openxmlformats-officedocument.spreadsheetml.sheet", Kind::Rows(SheetFormat::Xlsx)),
+    ("application/json", Kind::Rows(RowFormat::Json)),
+    ("text/csv", Kind::Rows(RowFormat::Csv)),
+    ("text/tab-separated-values", Kind::Rows(RowFormat::Tsv)),
+    ("application/vnd.openxmlformats-officedocument.spreadsheetml.sheet", Kind::Rows(RowFormat::Xlsx)),
     ("text/html", Kind::Html),
     ("application/fhir+json", Kind::Fhir),
     // HL7 v2 has no registered type, and interface engines differ.
@@ -76,7 +76,7 @@ impl Wanted {
     /// The rows that `fill` writes, encoded, with what it returns.
     pub fn rows<T>(
         self,
-        columns: &[impl AsRef<str>],
+        columns: &Schema,
         fill: impl FnOnce(&mut dyn RowWriter) -> Result<T>,
     ) -> Result<(Vec<u8>, T)> {
         let Kind::Rows(format) = self.kind else {
@@ -85,7 +85,7 @@ impl Wanted {
                 "these results are not written in that format",
             ));
         };
-        let mut sheet = SheetWriter::new(Vec::new(), format, columns)?;
+        let mut sheet = FileWriter::new(Vec::new(), format, columns)?;
         let filled = fill(&mut sheet)?;
         Ok((sheet.finish()?, filled))
     }

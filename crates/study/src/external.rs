@@ -83,7 +83,7 @@ fn classes(model: &ModelFile, table: &Table, options: &CohortOptions) -> Result<
         require!(own.is_binary(), "--positive and --negative apply only to a model of two classes");
         return Ok(None);
     }
-    let found = tally(table.column(table.require(&options.target)?).filter(|label| !is_unknown(label)));
+    let found = tally(table.texts(table.require(&options.target)?).filter(|label| !is_unknown(label)));
     require!(!found.is_empty(), "no row of {} has a label in {}", table.name(), quoted(&options.target));
     let labels: Vec<String> = found.into_iter().map(|level| level.name).collect();
     let is_named =

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use hemalens_lab::sheet::rounded;
 use hemalens_lab::{Analyte, Sex};
+use hemalens_table::rounded;
 use serde::{Deserialize, Serialize};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

@@ -7,7 +7,7 @@ use std::fs::{self, File, TryLockError};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use hemalens_lab::sheet::{WholeFile, write_whole};
+use hemalens_table::{WholeFile, write_whole};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 

@@ -2,7 +2,7 @@
 
 use std::io;
 
-use hemalens_lab::sheet::{Cells, RowWriter, SheetFormat, SheetWriter};
+use hemalens_table::{Cells, FileWriter, Kind, RowFormat, RowWriter, Schema};
 
 use crate::evaluate::{About, Results};
 use crate::grading::{Audit, Grading, SplitShap};
@@ -31,9 +31,12 @@ impl Outcome {
         Self { cohort, held_out, results, model: None, audit }
     }
 
-    pub fn prediction_columns(&self) -> Vec<String> {
-        let start = ["model", "repeat", "fold", "row", "truth", "predicted"].map(str::to_owned);
-        start.into_iter().chain(probability_columns(&self.cohort.classes)).collect()
+    pub fn prediction_schema(&self) -> Schema {
+        Schema::default()
+            .with(Kind::Text, ["model"])
+            .with(Kind::Count, ["repeat", "fold", "row"])
+            .with(Kind::Text, ["truth", "predicted"])
+            .with(Kind::Number, probability_columns(&self.cohort.classes))
     }
 
     /// The rows of `predictions.csv`.
@@ -75,9 +78,9 @@ impl Outcome {
 
     fn writers(&self) -> Vec<(&'static str, Fill<'_>)> {
         let mut files =
-            vec![("predictions.csv", csv(self.prediction_columns(), |rows| self.write_predictions(rows)))];
+            vec![("predictions.csv", csv(self.prediction_schema(), |rows| self.write_predictions(rows)))];
         if let Some(audit) = &self.audit {
-            files.push(("audit.csv", csv(Audit::COLUMNS.to_vec(), |rows| audit.write(rows))));
+            files.push(("audit.csv", csv(Audit::schema(), |rows| audit.write(rows))));
         }
         if let Some(model) = &self.model {
             files.push((model.file_name(), Box::new(|out| out.write_all(model.to_json().as_bytes()))));
@@ -88,12 +91,9 @@ impl Outcome {
 
 type Fill<'a> = Box<dyn FnOnce(&mut dyn io::Write) -> io::Result<()> + 'a>;
 
-fn csv<'a>(
-    columns: Vec<impl AsRef<str> + 'a>,
-    fill: impl FnOnce(&mut dyn RowWriter) -> io::Result<()> + 'a,
-) -> Fill<'a> {
+fn csv<'a>(schema: Schema, fill: impl FnOnce(&mut dyn RowWriter) -> io::Result<()> + 'a) -> Fill<'a> {
     Box::new(move |out| {
-        let mut sheet = SheetWriter::new(out, SheetFormat::Csv, &columns)?;
+        let mut sheet = FileWriter::new(out, RowFormat::Csv, &schema)?;
         fill(&mut sheet)?;
         sheet.finish().map(drop)
     })

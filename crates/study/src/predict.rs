@@ -4,9 +4,9 @@
 
 use std::ops::Range;
 
-use hemalens_lab::sheet::{Block, Cells, RowWriter};
-use hemalens_lab::{Batch, Bound, FileFormat, Input, ReadOptions, Reader, Table, quoted};
+use hemalens_lab::{Batch, Bound, FileFormat, Input, KnownColumns, ReadOptions, Reader, Table, quoted};
 use hemalens_learn::Context;
+use hemalens_table::{Block, Cells, Kind as ColumnKind, Note, RowWriter, Schema};
 use ndarray::{Array2, ArrayView1, s};
 use rayon::prelude::*;
 
@@ -43,7 +43,7 @@ pub struct Prediction<'a> {
     options: &'a PredictOptions,
     sources: Vec<Source>,
     /// What was inferred or skipped in reading.
-    pub notes: Vec<String>,
+    pub notes: Vec<Note>,
 }
 
 enum Source {
@@ -67,7 +67,7 @@ impl NewRows {
         let (x, flawed) = Columns::new(table, options)?.encode(features, &rows, true)?;
         let column = table.field("id", options)?.or(table.field("patient_id", options)?);
         let id =
-            |&row: &usize| column.map_or_else(|| (row + 1).to_string(), |at| table.cell(row, at).to_owned());
+            |&row: &usize| column.map_or_else(|| (row + 1).to_string(), |at| table.text(row, at).to_owned());
         let warning = |cell: crate::FlawedCell| {
             (cell.row, format!("{} {} {}", cell.column, quoted(&cell.value), cell.flaw.consequence()))
         };
@@ -94,7 +94,7 @@ impl NewRows {
                     warnings.push((row, format!("{analyte} {} {}", found.value, Flaw::Bound.consequence())));
                 }
             }
-            warnings.extend(sample.warnings.iter().map(|warning| (row, warning.clone())));
+            warnings.extend(sample.warnings.iter().map(|warning| (row, warning.to_string())));
         });
         Self { ids, x: model.as_rows(x), warnings }
     }
@@ -114,7 +114,7 @@ impl<'a> Prediction<'a> {
         if model.card.simulated {
             prediction
                 .notes
-                .push("This model was trained on simulated rows: do not use it for patients.".to_owned());
+                .push("This model was trained on simulated rows: do not use it for patients.".into());
         }
         Ok(prediction)
     }
@@ -146,26 +146,28 @@ impl<'a> Prediction<'a> {
             self.add_samples(reader);
             return Ok(());
         }
-        let table = Table::read(input, read).map_err(|error| refusal.cloned().unwrap_or(error))?;
+        let table = hemalens_lab::read_table(input, read, usize::MAX)
+            .map_err(|error| refusal.cloned().unwrap_or(error))?;
         self.sources.push(Source::Table(NewRows::of_table(&table, read, features)?));
-        self.notes.extend(table.notes().iter().map(|note| format!("{}: {note}", table.name())));
+        self.notes.extend(table.notes().iter().map(|note| note.within(table.name())));
         Ok(())
     }
 
     fn add_samples(&mut self, reader: Reader) {
         for file in reader.files() {
-            self.notes.extend(file.notes.iter().map(|note| format!("{}: {note}", file.name)));
+            self.notes.extend(file.notes.iter().map(|note| note.within(&file.name)));
         }
         self.sources.push(Source::Samples(reader.into()));
     }
 
-    pub fn columns(&self) -> Vec<String> {
+    pub fn schema(&self) -> Schema {
         let classes = &self.model.classes;
-        let mut columns = vec!["id".to_owned(), "predicted".to_owned()];
-        columns.extend(probability_columns(classes));
-        columns.push("warnings".to_owned());
-        let Some(explainer) = self.options.explain else { return columns };
-        columns.push("reasons".to_owned());
+        let mut schema = Schema::default()
+            .with(ColumnKind::Text, ["id", "predicted"])
+            .with(ColumnKind::Number, probability_columns(classes))
+            .with(ColumnKind::Prose, ["warnings"]);
+        let Some(explainer) = self.options.explain else { return schema };
+        schema = schema.with(ColumnKind::Prose, ["reasons"]);
         let prefix = format!("{explainer:?}").to_lowercase();
         for class in classes.shown() {
             let suffix =
@@ -174,10 +176,12 @@ impl<'a> Prediction<'a> {
                 ["base"].into_iter().chain(self.model.features.iter().map(|feature| feature.name.as_str()))
             {
                 let column = format!("{prefix}_{name}{suffix}");
-                columns.push(if columns.contains(&column) { format!("{column}_feature") } else { column });
+                let is_taken = schema.position(&column).is_some();
+                schema = schema
+                    .with(ColumnKind::Number, [if is_taken { format!("{column}_feature") } else { column }]);
             }
         }
-        columns
+        schema
     }
 
     pub fn write(self, writer: &mut dyn RowWriter) -> Result<Tally> {
@@ -200,7 +204,11 @@ impl<'a> Prediction<'a> {
                     };
                     write_batches(reader.by_ref().map(|batch| Ok(batch?)), score, writer, &mut tally)?;
                     for (file, told) in reader.files().iter().zip(told) {
-                        let untold = file.problems.iter().chain(&file.notes[told..]);
+                        let untold = file
+                            .problems
+                            .iter()
+                            .cloned()
+                            .chain(file.notes[told..].iter().map(Note::to_string));
                         tally.problems.extend(untold.map(|problem| format!("{}: {problem}", file.name)));
                     }
                 }

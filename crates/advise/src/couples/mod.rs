@@ -6,20 +6,9 @@ use std::cmp::Ordering;
 use std::io;
 
 use hemalens_clinic::couple::{Outlook, Partner, Risk};
-use hemalens_lab::sheet::{Cell, RowWriter};
+use hemalens_table::{Cell, Kind, RowWriter, Schema};
 
 pub use pairing::{Pairing, Unpaired, from_file};
-
-const RISK_COLUMNS: [&str; 4] = ["condition", "min", "max", "next_step"];
-const COUPLE_COLUMNS: [&str; 7] = [
-    "couple",
-    "first_id",
-    "first_finding",
-    "second_id",
-    "second_finding",
-    "gestation_weeks",
-    "still_to_test",
-];
 
 /// One partner of a couple.
 #[derive(Clone, Debug)]
@@ -111,19 +100,28 @@ impl Couples {
         })
     }
 
-    pub fn columns(&self) -> Vec<&'static str> {
-        let couple: &[&str] = if self.from_file { &COUPLE_COLUMNS } else { &[] };
-        [couple, &RISK_COLUMNS].concat()
+    pub fn schema(&self) -> Schema {
+        let mut schema = Schema::default();
+        if self.from_file {
+            schema = schema
+                .with(Kind::Text, ["couple", "first_id", "first_finding", "second_id", "second_finding"])
+                .with(Kind::Number, ["gestation_weeks"])
+                .with(Kind::Text, ["still_to_test"]);
+        }
+        schema
+            .with(Kind::Text, ["condition"])
+            .with(Kind::Number, ["min", "max"])
+            .with(Kind::Prose, ["next_step"])
     }
 
     /// A row for every condition of a stated couple. For a file, one for each condition that a couple
     /// may face, or one with `none`.
     pub fn write_rows(&self, out: &mut dyn RowWriter) -> io::Result<()> {
         for unpaired in &self.unpaired {
-            let mut row = vec![Cell::Empty; COUPLE_COLUMNS.len() + RISK_COLUMNS.len() - 1];
+            let mut row = vec![Cell::Empty; self.schema().fields.len() - 1];
             row[0] = unpaired.key.as_str().into();
             row.push(unpaired.problem.as_str().into());
-            out.row(row)?;
+            out.extend(&mut std::iter::once(row))?;
         }
         for couple in &self.couples {
             let risks = couple.outlook.risks.iter().filter(|risk| !self.from_file || risk.max > 0.0);
@@ -151,7 +149,7 @@ impl Couples {
                 );
                 start.extend([couple.gestation_weeks.into(), couple.still_to_test().join("; ").into()]);
             }
-            rows.into_iter().try_for_each(|risk| out.row([&start[..], &risk].concat()))?;
+            out.extend(&mut rows.into_iter().map(|risk| [&start[..], &risk].concat()))?;
         }
         Ok(())
     }

@@ -4,7 +4,8 @@ use std::collections::HashMap;
 
 use hemalens_clinic::couple::Partner;
 use hemalens_clinic::screening::Finding;
-use hemalens_lab::{FileSummary, Input, Leaders, ReadOptions, Sample, parse, quoted};
+use hemalens_lab::{FileSummary, Input, ReadOptions, Sample, parse, quoted};
+use hemalens_table::DisjointSets;
 use indexmap::IndexMap;
 
 use super::{Couple, Couples, Member};
@@ -103,7 +104,7 @@ fn groups<'a>(people: &'a [Person], column: &str, kept_at: usize) -> Vec<(String
         let ids = [Some(&sample.id), sample.patient_id.as_ref().filter(|id| **id != sample.id)];
         ids.into_iter().flatten().for_each(|id| rows_by_id.entry(id).or_default().push(row));
     }
-    let mut links = Leaders::new(people.len());
+    let mut links = DisjointSets::new(people.len());
     let mut first_with_value: HashMap<String, usize> = HashMap::new();
     for (row, value) in (0..people.len()).filter_map(|row| Some((row, value(row)?))) {
         links.join(row, *first_with_value.entry(value.to_lowercase()).or_insert(row));
@@ -111,7 +112,7 @@ fn groups<'a>(people: &'a [Person], column: &str, kept_at: usize) -> Vec<(String
     }
     let mut groups: IndexMap<usize, (String, Vec<&Person>)> = IndexMap::new();
     for (row, person) in people.iter().enumerate() {
-        let (key, rows) = groups.entry(links.of(row)).or_default();
+        let (key, rows) = groups.entry(links.first(row)).or_default();
         if key.is_empty() {
             value(row).unwrap_or_default().clone_into(key);
         }

@@ -19,7 +19,7 @@ impl Screener {
         let tally = self.in_order(reader, |sample, screening| {
             let mut values = Vec::new();
             self.put_added(&sample, &screening, &mut text, &mut values);
-            let results = self.added_columns().zip(values).map(|((code, label), value)| Interpretation {
+            let results = self.added_columns().zip(values).map(|((code, label, _), value)| Interpretation {
                 code,
                 label,
                 value,

@@ -9,8 +9,9 @@ mod tally;
 use std::borrow::Cow;
 
 use hemalens_clinic::screening::{Assessment, Rules, two_gene_chance};
-use hemalens_lab::{Analyte, AnalyteSet, Input, ReadOptions, Reader, Sample, parse, quoted};
+use hemalens_lab::{Analyte, AnalyteSet, Batch, Input, ReadOptions, Reader, Sample, parse, quoted};
 use hemalens_study::ModelFile;
+use hemalens_table::map_in_order;
 
 pub use scorer::{Driver, built_in_model};
 pub use tally::Tally;
@@ -109,11 +110,12 @@ impl Screener {
         mut take: impl FnMut(Sample, Screening) -> Result<()>,
     ) -> Result<Tally> {
         let (mut tally, mut waiting) = (Tally::default(), Vec::new());
-        let screen = |samples: &[Sample]| {
-            let mut part = Vec::with_capacity(samples.len());
-            self.each(samples, |sample, screening| part.push((sample.clone(), screening))).map(|()| part)
+        let screen = |batch: Batch| {
+            let mut part = Vec::with_capacity(batch.sample_count());
+            self.each(&batch, |sample, screening| part.push((sample.clone(), screening.clone())))
+                .map(|()| part)
         };
-        reader.map_in_order(screen, |part| -> Result<()> {
+        map_in_order(reader.map(|batch| Ok(batch?)), screen, |part| -> Result<()> {
             for (sample, screening) in part? {
                 tally.count(&sample, &screening);
                 match self.capacity {
@@ -128,22 +130,24 @@ impl Screener {
         Ok(tally)
     }
 
-    fn each(&self, samples: &[Sample], mut take: impl FnMut(&Sample, Screening)) -> Result<()> {
-        for (sample, score) in samples.iter().zip(self.scores(samples)?) {
-            let assessment = self.rules.assess(sample, score.is_some_and(|score| score.over_threshold));
-            // The score of an infant's, a donor's or a control's cells says nothing of a person's genes.
-            let score = score.filter(|_| assessment.finding.is_some() && !assessment.is_masked());
-            let screening = Screening {
-                p_trait: score.map(|score| score.probability),
-                p_alpha_two_gene: two_gene_chance(sample, &assessment),
-                test_first: None,
-                outside_training: score.map(|score| score.outside_training).unwrap_or_default(),
-                simulated_model: score.is_some() && self.model.card.simulated,
-                assessment,
-            };
-            take(sample, screening);
-        }
-        Ok(())
+    fn each(&self, batch: &Batch, mut take: impl FnMut(&Sample, &Screening)) -> Result<()> {
+        batch.for_each_slice(|samples| {
+            for (sample, score) in samples.iter().zip(self.scores(samples)?) {
+                let assessment = self.rules.assess(sample, score.is_some_and(|score| score.over_threshold));
+                // The score of an infant's, a donor's or a control's cells says nothing of a person's genes.
+                let score = score.filter(|_| assessment.finding.is_some() && !assessment.is_masked());
+                let screening = Screening {
+                    p_trait: score.map(|score| score.probability),
+                    p_alpha_two_gene: two_gene_chance(sample, &assessment),
+                    test_first: None,
+                    outside_training: score.map(|score| score.outside_training).unwrap_or_default(),
+                    simulated_model: score.is_some() && self.model.card.simulated,
+                    assessment,
+                };
+                take(sample, &screening);
+            }
+            Ok(())
+        })
     }
 }
 

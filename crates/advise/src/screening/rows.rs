@@ -3,42 +3,42 @@
 use std::fmt::{Display, Write};
 
 use hemalens_clinic::screening::{Anemia, Finding, Formula, Iron, Reason, Urgency};
-use hemalens_lab::sheet::{Cells, RowWriter, rounded};
-use hemalens_lab::{Reader, Sample, SampleColumns};
+use hemalens_lab::{Batch, Reader, Sample};
+use hemalens_table::{Block, Cells, Kind, RowWriter, Schema, rounded, write_in_order};
 
-use super::{Result, Screener, Screening, Tally};
+use super::{Result, Screened, Screener, Screening, Tally};
 
 /// The key of each column that screening adds, and its name for people.
-pub(super) const COLUMNS: [(&str, &str); 12] = [
-    ("status", "Screening status"),
-    ("finding", "Thalassemia screening finding"),
-    ("refer", "Refer"),
-    ("urgency", "Urgency"),
-    ("test_partner", "Test the partner"),
-    ("next_step", "Next step"),
-    ("p_trait", "Probability of thalassemia trait"),
-    ("p_alpha_two_gene", "Probability of two deleted alpha genes, if an alpha carrier"),
-    ("anemia", "Anemia"),
-    ("iron", "Iron"),
-    ("reasons", "Reasons"),
-    ("warnings", "Warnings"),
+pub(super) const COLUMNS: [(&str, &str, Kind); 12] = [
+    ("status", "Screening status", Kind::Text),
+    ("finding", "Thalassemia screening finding", Kind::Text),
+    ("refer", "Refer", Kind::Flag),
+    ("urgency", "Urgency", Kind::Text),
+    ("test_partner", "Test the partner", Kind::Flag),
+    ("next_step", "Next step", Kind::Prose),
+    ("p_trait", "Probability of thalassemia trait", Kind::Number),
+    ("p_alpha_two_gene", "Probability of two deleted alpha genes, if an alpha carrier", Kind::Number),
+    ("anemia", "Anemia", Kind::Text),
+    ("iron", "Iron", Kind::Text),
+    ("reasons", "Reasons", Kind::Prose),
+    ("warnings", "Warnings", Kind::Prose),
 ];
 
 impl Screener {
     /// The header of the rows that [`Self::write_rows`] gives for this reader.
-    pub fn columns(&self, reader: &Reader) -> Vec<String> {
-        let mut names = reader.columns().names();
-        let ours: Vec<String> = self.added_columns().map(|(key, _)| key.to_owned()).collect();
-        // A kept column may be named like one of ours, as when results are screened again.
-        names.iter_mut().filter(|name| ours.contains(name)).for_each(|name| name.push_str("_as_given"));
-        names.extend(ours);
-        names
+    pub fn schema(&self, reader: &Reader) -> Schema {
+        reader.columns().schema(self.added_columns().map(|(key, _, kind)| (key, kind)).collect())
     }
 
-    pub(super) fn added_columns(&self) -> impl Iterator<Item = (&'static str, &'static str)> {
-        let formulas =
-            self.shown_formulas().iter().map(|formula| (formula.key.as_str(), formula.name.as_str()));
-        COLUMNS.into_iter().chain(self.capacity.map(|_| ("test_first", "Test first"))).chain(formulas)
+    pub(super) fn added_columns(&self) -> impl Iterator<Item = (&'static str, &'static str, Kind)> {
+        let formulas = self
+            .shown_formulas()
+            .iter()
+            .map(|formula| (formula.key.as_str(), formula.name.as_str(), Kind::Number));
+        COLUMNS
+            .into_iter()
+            .chain(self.capacity.map(|_| ("test_first", "Test first", Kind::Flag)))
+            .chain(formulas)
     }
 
     pub fn shown_formulas(&self) -> &'static [Formula] {
@@ -47,37 +47,31 @@ impl Screener {
 
     /// Writes one row per sample, in order. Memory stays flat unless a capacity needs them ranked.
     pub fn write_rows(&self, reader: &mut Reader, out: &mut dyn RowWriter) -> Result<Tally> {
-        let (columns, empty) = (reader.columns().clone(), out.block());
-        let put = |sample: &Sample, screening: &Screening, text: &mut String, block: &mut _| {
-            SampleColumns::put(&columns, sample, block);
+        let columns = reader.columns().clone();
+        let put = |sample: &Sample, screening: &Screening, text: &mut String, block: &mut Block| {
+            columns.put(sample, block);
             self.put_added(sample, screening, text, block);
         };
         if self.capacity.is_some() {
-            let mut text = String::new();
-            return self.in_order(reader, |sample, screening| {
-                let mut block = empty.clone();
-                put(&sample, &screening, &mut text, &mut block);
-                Ok(out.append(block)?)
-            });
+            let Screened { people, tally } = self.screen_all(reader)?;
+            let fill = |people: &[(Sample, Screening)], block: &mut Block| {
+                let mut text = String::new();
+                people.iter().for_each(|(sample, screening)| put(sample, screening, &mut text, block));
+                Result::Ok(())
+            };
+            return write_in_order(people.chunks(4096).map(Ok), out, fill, drop).map(|()| tally);
         }
-        // Here the workers encode the rows too, which is most of the work.
+        let fill = |batch: Batch, block: &mut Block| {
+            let (mut text, mut tally) = (String::new(), Tally::default());
+            block.reserve(batch.sample_count());
+            self.each(&batch, |sample, screening| {
+                tally.count(sample, screening);
+                put(sample, screening, &mut text, block);
+            })?;
+            Result::Ok(tally)
+        };
         let mut total = Tally::default();
-        reader.map_in_order(
-            |samples| {
-                let (mut block, mut text, mut tally) =
-                    (empty.for_rows(samples.len()), String::new(), Tally::default());
-                let screened = self.each(samples, |sample, screening| {
-                    tally.count(sample, &screening);
-                    put(sample, &screening, &mut text, &mut block);
-                });
-                screened.map(|()| (block, tally))
-            },
-            |done| -> Result<()> {
-                let (block, tally) = done?;
-                total.add(&tally);
-                Ok(out.append(block)?)
-            },
-        )?;
+        write_in_order(reader.map(|batch| Ok(batch?)), out, fill, |tally| total.add(&tally))?;
         Ok(total)
     }
 

@@ -9,16 +9,14 @@ use std::collections::BTreeMap;
 use std::{fmt, io};
 
 use hemalens_clinic::thrombophilia::{Assessment, Finding, Rules, Workups};
-use hemalens_lab::sheet::{Cells, RowWriter, rounded};
 use hemalens_lab::{Input, ReadOptions};
 use hemalens_study::{ModelFile, Result};
-use rayon::prelude::*;
+use hemalens_table::{Block, Cells, Kind, RowWriter, Schema, rounded, write_in_order};
 
 use opinion::{CenterModel, Prediction};
 pub use opinion::{ModelSummary, Opinion};
 
 const PATIENTS_PER_BLOCK: usize = 256;
-const BLOCKS_AT_ONCE: usize = 16;
 
 pub struct Adviser {
     rules: Rules,
@@ -112,36 +110,31 @@ impl Advised<'_> {
         Advice { assessment, opinions }
     }
 
-    pub fn columns(&self) -> Vec<String> {
-        let mut columns: Vec<String> = Assessment::COLUMNS.iter().map(|&name| name.to_owned()).collect();
-        for ModelSummary { name, classes, .. } in self.models() {
-            columns.push(format!("predicted_{name}"));
-            columns.extend(classes.iter().map(|class| format!("p_{name}_{class}")));
-            columns.extend([format!("{name}_reasons"), format!("{name}_warnings")]);
-        }
-        columns.extend(self.models().next().map(|_| "conflicts".to_owned()));
-        columns
+    pub fn schema(&self) -> Schema {
+        let with_model = |schema: Schema, ModelSummary { name, classes, .. }: &ModelSummary| {
+            schema
+                .with(Kind::Text, [format!("predicted_{name}")])
+                .with(Kind::Number, classes.iter().map(|class| format!("p_{name}_{class}")))
+                .with(Kind::Prose, [format!("{name}_reasons"), format!("{name}_warnings")])
+        };
+        self.models()
+            .fold(Assessment::schema(), with_model)
+            .with(Kind::Prose, self.models().next().map(|_| "conflicts"))
     }
 
-    /// One row for each patient, under [`columns`](Self::columns).
+    /// One row for each patient, under [`Self::schema`].
     pub fn write_rows(&self, out: &mut dyn RowWriter) -> io::Result<Tally> {
-        let (empty, mut tally) = (out.block(), Tally::default());
-        let fill = |patients: &[usize]| {
-            let (mut block, mut tally) = (empty.clone(), Tally::default());
-            for advice in patients.iter().map(|&patient| self.advice(patient)) {
-                advice.put(self.models(), &mut block);
+        let (count, mut total) = (self.workups.patients.len(), Tally::default());
+        let fill = |first: usize, block: &mut Block| {
+            let mut tally = Tally::default();
+            for advice in (first..count.min(first + PATIENTS_PER_BLOCK)).map(|patient| self.advice(patient)) {
+                advice.put(self.models(), block);
                 tally.count(&advice);
             }
-            (block, tally)
+            io::Result::Ok(tally)
         };
-        let patients: Vec<usize> = (0..self.workups.patients.len()).collect();
-        for patients in patients.chunks(PATIENTS_PER_BLOCK * BLOCKS_AT_ONCE) {
-            for (block, part) in patients.par_chunks(PATIENTS_PER_BLOCK).map(fill).collect::<Vec<_>>() {
-                out.append(block)?;
-                tally.add(part);
-            }
-        }
-        Ok(tally)
+        write_in_order((0..count).step_by(PATIENTS_PER_BLOCK).map(Ok), out, fill, |tally| total.add(tally))?;
+        Ok(total)
     }
 }
 

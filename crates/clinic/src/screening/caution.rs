@@ -4,7 +4,7 @@ use std::fmt;
 
 use hemalens_lab::Analyte::{self, Hb, Mch, Mchc, Mcv};
 use hemalens_lab::Sample;
-use hemalens_lab::sheet::{Decimal, rounded};
+use hemalens_table::{Decimal, rounded};
 use smallvec::SmallVec;
 
 use super::{Indices, Rules};

@@ -1,7 +1,7 @@
 //! A value held against a limit. A censored value such as `<5` meets a test only if all that it allows does.
 
-use hemalens_lab::sheet::{Decimal, rounded};
 use hemalens_lab::{Analyte, Bound, Sample};
+use hemalens_table::{Decimal, rounded};
 
 /// What is known of one quantity. Where nothing is, it holds NaN and meets no test.
 #[derive(Clone, Copy, Debug, PartialEq)]

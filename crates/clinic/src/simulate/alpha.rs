@@ -4,17 +4,20 @@
 //! for: RBC, MCV and MCHC from the published spread of Hb, HCT and MCH, and the others from the pooled
 //! figure less what the gap between the classes explains.
 
-use hemalens_lab::sheet::rounded;
+use hemalens_table::Kind::{Number, Text};
+
+use hemalens_table::rounded;
 
 use super::draw::{Correlated, Dice, Moments, Urn, apportion};
 use super::red_cells::RedCells;
 use super::{Population, Row, number, text};
 use crate::shiraz;
 
-#[rustfmt::skip]
-pub const COLUMNS: &[&str] = &[
-    "id", "sex", "rbc", "hb", "hct", "mcv", "mch", "mchc", "rdw_cv", "hba", "hba2", "hbf",
-    "plt", "pdw", "mpv", "p_lcr", "wbc", "lymph_pct", "mxd_pct", "neut_pct", "lymph_abs", "label",
+pub const COLUMNS: super::Columns = &[
+    (Text, "id sex"),
+    (Number, "rbc hb hct mcv mch mchc rdw_cv hba hba2 hbf plt pdw mpv p_lcr wbc lymph_pct mxd_pct"),
+    (Number, "neut_pct lymph_abs"),
+    (Text, "label"),
 ];
 pub const CLASS_SIZES: [u64; 2] = shiraz::CARRIERS;
 

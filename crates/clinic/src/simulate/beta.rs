@@ -4,12 +4,19 @@
 //! Thalassemia Screening Data" (West Bengal, Kaggle 2025, CC BY-SA 4.0). Its non-carriers are drawn as two
 //! groups, since the microcytic ones are those that a model mistakes for carriers.
 
+use hemalens_table::Kind::{Number, Text};
+
 use super::draw::{Correlated, Dice, Moments, Urn, apportion};
 use super::red_cells::RedCells;
 use super::{Population, Row, number, text};
 
-pub const COLUMNS: &[&str] =
-    &["id", "age_years", "sex", "rbc", "hb", "hct", "mcv", "mch", "mchc", "rdw_cv", "plt", "wbc", "label"];
+pub const COLUMNS: super::Columns = &[
+    (Text, "id"),
+    (Number, "age_years"),
+    (Text, "sex"),
+    (Number, "rbc hb hct mcv mch mchc rdw_cv plt wbc"),
+    (Text, "label"),
+];
 pub const CLASS_SIZES: [u64; 2] = [2015, 3051];
 
 const MALE_SHARE: f64 = 0.3;

@@ -13,7 +13,7 @@ mod thrombophilia;
 
 use std::io;
 
-use hemalens_lab::sheet::{Cell, Cells, RowWriter, rounded};
+use hemalens_table::{Cell, RowWriter, Schema, rounded};
 
 use draw::Dice;
 
@@ -28,8 +28,6 @@ pub const PAPER_WRONG_SHARE: f64 = 36.0 / 496.0;
 /// Past this, a class would have more errors than members.
 pub const MOST_WRONG_SHARE: f64 = 0.3;
 
-const ROWS_PER_BLOCK: u64 = 1024;
-
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Kind {
     Alpha,
@@ -41,17 +39,17 @@ pub enum Kind {
 }
 
 impl Kind {
-    pub fn columns(self) -> &'static [&'static str] {
-        match self {
+    pub fn schema(self) -> Schema {
+        schema(match self {
             Self::Alpha => alpha::COLUMNS,
             Self::Beta => beta::COLUMNS,
             Self::Thrombophilia { .. } => thrombophilia::COLUMNS,
-        }
+        })
     }
 
     /// The columns of the answer key, for a cohort whose labels are not all true.
-    pub fn truth_columns(self) -> Option<&'static [&'static str]> {
-        matches!(self, Self::Thrombophilia { .. }).then_some(thrombophilia::TRUTH_COLUMNS)
+    pub fn truth_schema(self) -> Option<Schema> {
+        matches!(self, Self::Thrombophilia { .. }).then(|| schema(thrombophilia::TRUTH_COLUMNS))
     }
 
     /// The size of the paper's cohort.
@@ -73,25 +71,19 @@ pub struct Simulation {
 }
 
 impl Simulation {
-    /// Writes the cohort, under [`Kind::columns`].
+    /// Writes the cohort, under [`Kind::schema`].
     pub fn write(self, out: &mut dyn RowWriter) -> io::Result<()> {
         self.write_part(out, |person| person.row)
     }
 
-    /// Writes the answer key, under [`Kind::truth_columns`]. It is kept out of the cohort so that no study
+    /// Writes the answer key, under [`Kind::truth_schema`]. It is kept out of the cohort so that no study
     /// can learn from it.
     pub fn write_truth(self, out: &mut dyn RowWriter) -> io::Result<()> {
         self.write_part(out, |person| person.truth)
     }
 
     fn write_part(self, out: &mut dyn RowWriter, part: fn(Person) -> Row) -> io::Result<()> {
-        let mut people = self.people();
-        for _ in 0..self.rows.div_ceil(ROWS_PER_BLOCK) {
-            let mut block = out.block();
-            people.by_ref().take(ROWS_PER_BLOCK as usize).flat_map(part).for_each(|cell| block.put(cell));
-            out.append(block)?;
-        }
-        Ok(())
+        out.extend(&mut self.people().map(part))
     }
 
     fn people(self) -> impl Iterator<Item = Person> {
@@ -105,13 +97,19 @@ impl Simulation {
         let mut dice = Dice::new(self.seed);
         (1..=self.rows).map(move |serial| {
             let id = Cell::from(format!("{ID_PREFIX}{serial:06}"));
-            let mut person =
-                Person { row: Vec::with_capacity(self.kind.columns().len()), truth: vec![id.clone()] };
+            let mut person = Person { row: Vec::with_capacity(48), truth: vec![id.clone()] };
             person.row.push(id);
             population.draw(&mut dice, &mut person.row, &mut person.truth);
             person
         })
     }
+}
+
+/// Runs of columns of one kind, with their names apart by spaces.
+type Columns = &'static [(hemalens_table::Kind, &'static str)];
+
+fn schema(columns: Columns) -> Schema {
+    columns.iter().fold(Schema::default(), |schema, (kind, names)| schema.with(*kind, names.split(' ')))
 }
 
 type Row = Vec<Cell<'static>>;

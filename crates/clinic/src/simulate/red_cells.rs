@@ -1,6 +1,6 @@
 //! Sex and the red cell indices. RBC, MCV and MCHC are drawn; Hb, HCT and MCH follow from the identities.
 
-use hemalens_lab::sheet::rounded;
+use hemalens_table::rounded;
 
 use super::draw::{Correlated, Dice, Moments};
 use super::{Row, number, text};

@@ -15,7 +15,7 @@ impl Drawn {
     }
 
     fn cells(&self, column: &str) -> impl Iterator<Item = &Cell<'static>> {
-        let index = self.kind.columns().iter().position(|name| *name == column).unwrap();
+        let index = self.kind.schema().position(column).unwrap();
         self.people.iter().map(move |person| &person.row[index])
     }
 
@@ -136,7 +136,7 @@ proptest! {
             let draw = || Simulation { kind, rows, seed }.people().map(|person| person.row).collect::<Vec<_>>();
             let cohort = draw();
             prop_assert_eq!(cohort.len() as u64, rows);
-            prop_assert!(cohort.iter().all(|row| row.len() == kind.columns().len()));
+            prop_assert!(cohort.iter().all(|row| row.len() == kind.schema().fields.len()));
             prop_assert_eq!(cohort, draw());
         }
     }

@@ -3,20 +3,26 @@
 use std::io;
 
 use hemalens_lab::Sex;
-use hemalens_lab::sheet::{Cell, Cells, RowWriter};
+use hemalens_table::{Cell, Cells, Kind, RowWriter, Schema};
 
 use super::assessment::Assessment;
 use super::columns::columns;
 
 impl Assessment {
-    #[rustfmt::skip]
-    pub const COLUMNS: &[&str] = &[
-        "id", "sex", "age_years", "finding", "sydney", "acr_eular", "acr_clinical_points",
-        "acr_laboratory_points", "acr_points", "antibodies", "apl_index", "triple_positive", "hereditary_grade",
-        "defects", "cannot_be_interpreted", "not_tested", "repeat_from", "next_step", "reasons", "warnings",
-    ];
+    pub fn schema() -> Schema {
+        Schema::default()
+            .with(Kind::Text, ["id", "sex"])
+            .with(Kind::Number, ["age_years"])
+            .with(Kind::Text, ["finding", "sydney", "acr_eular"])
+            .with(Kind::Number, ["acr_clinical_points", "acr_laboratory_points"])
+            .with(Kind::Text, ["acr_points", "antibodies"])
+            .with(Kind::Number, ["apl_index"])
+            .with(Kind::Text, ["triple_positive", "hereditary_grade", "defects", "cannot_be_interpreted"])
+            .with(Kind::Text, ["not_tested", "repeat_from"])
+            .with(Kind::Prose, ["next_step", "reasons", "warnings"])
+    }
 
-    /// Puts one cell for each of [`COLUMNS`](Self::COLUMNS).
+    /// Puts one cell for each column of [`Self::schema`].
     pub fn put(&self, row: &mut impl Cells) {
         let acr = &self.acr_eular;
         row.put(self.id.as_str());
@@ -59,12 +65,14 @@ fn joined(parts: impl Iterator<Item = String>) -> String {
 pub struct Template;
 
 impl Template {
-    pub fn columns() -> Vec<&'static str> {
-        columns().iter().map(|column| column.key.as_str()).collect()
+    pub fn schema() -> Schema {
+        columns().iter().map(|column| (column.key.as_str(), Kind::Text)).collect()
     }
 
     /// Writes the one row that explains each column. The reader passes over it.
     pub fn write(out: &mut dyn RowWriter) -> io::Result<()> {
-        out.row(columns().iter().map(|column| Cell::from(column.explanation())).collect())
+        out.extend(&mut std::iter::once(
+            columns().iter().map(|column| Cell::from(column.explanation())).collect(),
+        ))
     }
 }

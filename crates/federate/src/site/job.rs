@@ -4,8 +4,8 @@ use std::fs::{self, OpenOptions};
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use hemalens_lab::sheet::write_whole;
 use hemalens_study::ModelFile;
+use hemalens_table::write_whole;
 use rayon::prelude::*;
 
 use super::budget::Budget;

@@ -6,7 +6,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use hemalens_lab::{ReadOptions, Table, parse};
+use hemalens_lab::{KnownColumns, ReadOptions, Table, parse};
 use hemalens_learn::{mix, pick, select_rows};
 use hemalens_study::{Flow, LeftOutRows, NewRows};
 use ndarray::{Array2, ArrayView1, ArrayView2, s};
@@ -41,7 +41,7 @@ impl Rows {
         let identifiers = [table.field("patient_id", options)?, table.field("id", options)?];
         let NewRows { x, warnings, .. } = NewRows::of_table(table, options, &task.features)?;
         let text = |row, column: Option<usize>| {
-            let cell = table.cell(row, column?);
+            let cell = table.text(row, column?);
             (!parse::is_missing(cell)).then(|| cell.trim().to_lowercase())
         };
 
@@ -50,7 +50,7 @@ impl Rows {
         let mut labels = vec![0; table.row_count()];
         let mut folds = vec![Vec::new(); FOLDS];
         for (row, values) in x.rows().into_iter().enumerate() {
-            let label = table.cell(row, target);
+            let label = table.text(row, target);
             let Some(class) = *class_of.entry(label).or_insert_with(|| class_of_label(task, label)) else {
                 leave_out(&mut flow, "no label, or another one");
                 continue;

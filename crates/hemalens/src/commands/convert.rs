@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use hemalens_lab::FileSummary;
-use hemalens_lab::sheet::Cells;
+use hemalens_table::{Block, Cells, Kind, Schema, write_in_order};
 
 use crate::input::{SampleArgs, inputs, print_notes};
 use crate::options::Global;
@@ -41,21 +41,21 @@ pub fn run(args: Args, global: &Global) -> anyhow::Result<()> {
     let output = args.output.open(&args.files, Format::ROWS)?;
     let mut reader = hemalens_lab::read(&inputs(&args.files), &args.reading.options())?;
     let columns = reader.columns().clone();
-    let names = [columns.names(), vec!["warnings".to_owned()]].concat();
+    let names = columns.schema(Schema::default().with(Kind::Prose, ["warnings"]));
     let (mut count, mut warned) = (0, 0);
     output.rows(&names, BRIEF, |writer| {
-        let empty = writer.block();
-        let encode = |samples: &[hemalens_lab::Sample]| {
-            let mut block = empty.for_rows(samples.len());
-            for sample in samples {
-                columns.put(sample, &mut block);
-                block.put(sample.warnings.join("; "));
-            }
-            (block, samples.len(), samples.iter().filter(|sample| !sample.warnings.is_empty()).count())
+        let fill = |batch: hemalens_lab::Batch, block: &mut Block| {
+            let mut warned = 0;
+            block.reserve(batch.sample_count());
+            batch.for_each(|sample| {
+                columns.put(sample, block);
+                block.put(sample.warnings.iter().map(ToString::to_string).collect::<Vec<_>>().join("; "));
+                warned += usize::from(!sample.warnings.is_empty());
+            });
+            anyhow::Ok((batch.sample_count(), warned))
         };
-        reader.map_in_order(encode, |(block, samples, with_warnings)| {
+        write_in_order(reader.by_ref().map(|batch| Ok(batch?)), writer, fill, |(samples, with_warnings)| {
             (count, warned) = (count + samples, warned + with_warnings);
-            anyhow::Ok(writer.append(block)?)
         })
     })?;
     reader.files().iter().filter_map(columns_read).for_each(|line| global.note(line));

@@ -53,6 +53,6 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
     };
     match output.format {
         Format::Html => output.text(&hemalens_report::couple::page(&couples).to_string()),
-        _ => output.rows(&couples.columns(), ON_TERMINAL, |rows| Ok(couples.write_rows(rows)?)),
+        _ => output.rows(&couples.schema(), ON_TERMINAL, |rows| Ok(couples.write_rows(rows)?)),
     }
 }

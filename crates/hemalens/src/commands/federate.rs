@@ -11,7 +11,7 @@ use hemalens_federate::kit::{Kit, Role};
 use hemalens_federate::plan::Mode;
 use hemalens_federate::site::{Ledger, Policy, Setup};
 use hemalens_federate::trial::{self, Files};
-use hemalens_lab::{Input, ReadOptions, Table};
+use hemalens_lab::{Input, KnownColumns, ReadOptions, Table};
 use hemalens_study::read_cohort;
 use serde_json::{Map, Value, json};
 

@@ -41,9 +41,9 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
     let prediction = Prediction::open(&model, &inputs, &options)?;
     prediction.notes.iter().for_each(|note| global.note(note));
 
-    let columns = prediction.columns();
+    let columns = prediction.schema();
     let is_detail = |column: &&str| column.starts_with("shap_") || column.starts_with("lime_");
-    let brief: Vec<&str> = columns.iter().map(String::as_str).filter(|column| !is_detail(column)).collect();
+    let brief: Vec<&str> = columns.names().filter(|column| !is_detail(column)).collect();
     let tally = output.rows(&columns, &brief, |writer| Ok(prediction.write(writer)?))?;
     tally.problems.iter().for_each(crate::terminal::tell);
     global.note(format!(

@@ -106,7 +106,7 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
         _ => {
             let brief = if formulas { &[] } else { ON_TERMINAL };
             output
-                .rows(&screener.columns(&reader), brief, |rows| Ok(screener.write_rows(&mut reader, rows)?))?
+                .rows(&screener.schema(&reader), brief, |rows| Ok(screener.write_rows(&mut reader, rows)?))?
         }
     };
     input::print_notes(reader.files(), global);

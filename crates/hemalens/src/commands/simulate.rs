@@ -52,14 +52,14 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
 
     let no_inputs: [PathBuf; 0] = [];
     let cohort = args.output.open(&no_inputs, Format::ROWS)?;
-    if let (Some(path), Some(columns)) = (args.truth, kind.truth_columns()) {
+    if let (Some(path), Some(columns)) = (args.truth, kind.truth_schema()) {
         let cohort_path = args.output.output.as_deref().unwrap_or("-".as_ref());
         ensure!(
             std::path::absolute(&path)? != std::path::absolute(cohort_path)?,
             "--truth needs a file of its own, apart from the cohort"
         );
         let truth = OutputArgs { output: Some(path), format: None }.open(&no_inputs, Format::ROWS)?;
-        truth.rows(columns, &[], |out| Ok(simulation.write_truth(out)?))?;
+        truth.rows(&columns, &[], |out| Ok(simulation.write_truth(out)?))?;
     }
-    cohort.rows(kind.columns(), &[], |out| Ok(simulation.write(out)?))
+    cohort.rows(&kind.schema(), &[], |out| Ok(simulation.write(out)?))
 }

@@ -42,7 +42,7 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
         return output.text(Rules::BUILT_IN);
     }
     if args.template {
-        return output.rows(&Template::columns(), &[], |rows| Ok(Template::write(rows)?));
+        return output.rows(&Template::schema(), &[], |rows| Ok(Template::write(rows)?));
     }
     let rules = parse_file(args.rules.as_deref(), |text| Ok(Rules::from_toml(text)?))?;
     let models = args.model.iter().map(|path| ModelFile::load(path)).collect::<Result<_, _>>()?;
@@ -55,9 +55,9 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
         output.write(|out| Ok(write!(out, "{page}")?))?;
         tally
     } else {
-        let columns = advised.columns();
+        let columns = advised.schema();
         let is_brief = |name: &&str| ON_TERMINAL.contains(name) || name.starts_with("predicted_");
-        let brief: Vec<&str> = columns.iter().map(String::as_str).filter(is_brief).collect();
+        let brief: Vec<&str> = columns.names().filter(is_brief).collect();
         output.rows(&columns, &brief, |rows| Ok(advised.write_rows(rows)?))?
     };
     global.note(tally);

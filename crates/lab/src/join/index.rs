@@ -4,8 +4,8 @@ use std::hash::BuildHasher;
 
 use rustc_hash::FxBuildHasher;
 
-use crate::Leaders;
 use crate::record::Record;
+use hemalens_table::DisjointSets;
 
 #[derive(Default)]
 pub(crate) struct Index {
@@ -40,17 +40,17 @@ impl Index {
     /// The position of each record that is related to another, after that of the first of its group; in order.
     pub fn groups(mut self) -> Vec<(usize, usize)> {
         self.keys.sort_unstable();
-        let mut leaders = Leaders::new(self.count as usize);
+        let mut sets = DisjointSets::new(self.count as usize);
         let mut related = Vec::new();
         let runs = self.keys.chunk_by(|a, b| a.hash == b.hash);
         for run in runs.filter(|run| run.len() > 1 && run.iter().any(|key| key.binds)) {
             for key in run {
-                leaders.join(run[0].position as usize, key.position as usize);
+                sets.join(run[0].position as usize, key.position as usize);
                 related.push(key.position);
             }
         }
         let mut groups: Vec<_> =
-            related.into_iter().map(|position| (leaders.of(position as usize), position as usize)).collect();
+            related.into_iter().map(|position| (sets.first(position as usize), position as usize)).collect();
         groups.sort_unstable();
         groups.dedup();
         groups

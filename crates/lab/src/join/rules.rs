@@ -5,12 +5,13 @@
 
 use std::collections::BTreeMap;
 
+use hemalens_wording::{Message, message};
 use jiff::civil::Date;
 use rustc_hash::FxHashMap;
 
-use crate::parse::{DateError, DateStyle};
 use crate::record::{Record, Status};
 use crate::{Panel, quoted};
+use hemalens_table::parse::{DateError, DateStyle};
 
 /// Results of one patient this many days apart may be joined.
 const PATIENT_DAYS: i64 = 90;
@@ -66,10 +67,7 @@ fn merge_revisions(slots: &mut Slots) {
         let is_doubtful = |other: &Record| record.is_revision() || days_apart(record, other) == 0;
         let doubtful: Vec<_> =
             rivals.iter().filter(|(_, other)| is_doubtful(other)).map(|(other, _)| *other).collect();
-        let warning = format!(
-            "another report has the sample id {} but may be another person's, so they were not joined",
-            quoted(&record.sample.id)
-        );
+        let warning = message!(join.same_id, id = quoted(&record.sample.id));
         earlier.push(at);
         if !doubtful.is_empty() {
             warn(slots, doubtful.into_iter().chain([at]), &warning);
@@ -114,9 +112,11 @@ fn attach_supplements(slots: &mut Slots) {
             .copied();
         let choice = match choose(supplement, with_id) {
             Choice::None => choose(supplement, of_patient),
-            choice @ Choice::Doubt(_, OTHER_PERSON) => Some(choose(supplement, of_patient))
-                .filter(|other| matches!(other, Choice::One(_)))
-                .unwrap_or(choice),
+            Choice::Doubt(counts, why) if why == message!(join.other_person) => {
+                Some(choose(supplement, of_patient))
+                    .filter(|other| matches!(other, Choice::One(_)))
+                    .unwrap_or(Choice::Doubt(counts, why))
+            }
             choice => choice,
         };
         match choice {
@@ -131,11 +131,7 @@ fn attach_supplements(slots: &mut Slots) {
             if wishes.len() > CROWD
                 || wishes.iter().any(|(other, rival)| *other != at && disagree(supplement, rival))
             {
-                doubts.push((
-                    at,
-                    vec![count],
-                    "it is ambiguous which of several such results belongs to the count",
-                ));
+                doubts.push((at, vec![count], message!(join.several_results)));
             } else {
                 joins.push((count, at));
             }
@@ -144,11 +140,8 @@ fn attach_supplements(slots: &mut Slots) {
 
     for (at, counts, why) in doubts {
         let Some(supplement) = &slots[at] else { continue };
-        let warning = format!(
-            "the {} of sample {} was not joined to a blood count: {why}",
-            describe(supplement),
-            quoted(&supplement.sample.id)
-        );
+        let warning =
+            message!(join.not_joined, what = describe(supplement), id = quoted(&supplement.sample.id), why);
         warn(slots, counts.into_iter().chain([at]), &warning);
     }
     for (count, at) in joins {
@@ -156,23 +149,18 @@ fn attach_supplements(slots: &mut Slots) {
             && !sample_ids(supplement).any(|id| sample_ids(host).any(|other| other == id))
             && supplement.sample.id != host.sample.id
         {
-            let remark = format!(
-                "the {} is from sample {} of the same patient",
-                describe(supplement),
-                quoted(&supplement.sample.id)
-            );
+            let remark =
+                message!(join.other_sample, what = describe(supplement), id = quoted(&supplement.sample.id));
             warn(slots, [count], &remark);
         }
         absorb(slots, count, at);
     }
 }
 
-const OTHER_PERSON: &str = "the id matches, but the patient's id, name, sex or age differs";
-
 enum Choice {
     None,
     One(usize),
-    Doubt(Vec<usize>, &'static str),
+    Doubt(Vec<usize>, Message),
 }
 
 fn choose<'a>(supplement: &Record, counts: impl Iterator<Item = (usize, &'a Record)>) -> Choice {
@@ -188,9 +176,9 @@ fn choose<'a>(supplement: &Record, counts: impl Iterator<Item = (usize, &'a Reco
     };
     type Test<'a> = &'a dyn Fn(&Record) -> bool;
     let tests: [(Test<'_>, _); 3] = [
-        (&|count| !are_two_people(supplement, count), OTHER_PERSON),
-        (&is_near, "their dates are too far apart, or unclear without --dates"),
-        (&|count| !disagree(supplement, count), "they give different values for the same test"),
+        (&|count| !are_two_people(supplement, count), message!(join.other_person)),
+        (&is_near, message!(join.far_apart)),
+        (&|count| !disagree(supplement, count), message!(join.other_values)),
     ];
     let positions = |counts: &[(usize, &Record)]| counts.iter().map(|(at, _)| *at).collect();
     for (fits, why) in tests {
@@ -206,7 +194,7 @@ fn choose<'a>(supplement: &Record, counts: impl Iterator<Item = (usize, &'a Reco
         ([], _) => Choice::None,
         ([(count, _)], _) if !is_crowd => Choice::One(*count),
         (_, [(count, dated)]) if !is_crowd && one_person && dates(dated).is_some() => Choice::One(*count),
-        _ => Choice::Doubt(positions(&counts), "the join is ambiguous, as several counts match"),
+        _ => Choice::Doubt(positions(&counts), message!(join.several_counts)),
     }
 }
 
@@ -215,11 +203,11 @@ fn shared_ids(record: &Record) -> impl Iterator<Item = &str> {
     sample_ids(record).filter(|id| !record.identity.id_is_local || *id != record.sample.id)
 }
 
-fn describe(supplement: &Record) -> &'static str {
+fn describe(supplement: &Record) -> Message {
     match (supplement.has(Panel::Fraction), supplement.has(Panel::Iron)) {
-        (true, _) => "hemoglobin analysis",
-        (_, true) => "ferritin or CRP",
-        _ => "history",
+        (true, _) => message!(join.fractions),
+        (_, true) => message!(join.iron),
+        _ => message!(join.history),
     }
 }
 
@@ -283,8 +271,8 @@ fn absorb(slots: &mut Slots, host: usize, guest: usize) {
     }
 }
 
-fn warn(slots: &mut Slots, positions: impl IntoIterator<Item = usize>, warning: &str) {
+fn warn(slots: &mut Slots, positions: impl IntoIterator<Item = usize>, warning: &Message) {
     for at in positions {
-        slots[at].iter_mut().for_each(|record| record.warn(warning.to_owned()));
+        slots[at].iter_mut().for_each(|record| record.warn(warning.clone()));
     }
 }

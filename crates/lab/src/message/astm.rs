@@ -4,17 +4,19 @@
 
 use std::io::{Cursor, Read};
 
+use hemalens_wording::{Message as Warning, message};
+
 use super::Event;
 use super::segment::{Delimiters, Lines, Segment, trim_line};
 use crate::dictionary::Dictionary;
 use crate::field::Field;
-use crate::input::Bytes;
-use crate::parse::words::WORDS;
-use crate::parse::{self, NumberStyle, Span, compact_moment};
 use crate::record::Status;
 use crate::report::Report;
-use crate::text::{LINE_LIMIT, too_long};
 use crate::{Flag, Result};
+use hemalens_table::Bytes;
+use hemalens_table::parse::WORDS;
+use hemalens_table::parse::{self, NumberStyle, Span, compact_moment};
+use hemalens_table::text::{LINE_LIMIT, too_long};
 
 const STX: u8 = 0x02;
 const ETX: u8 = 0x03;
@@ -141,7 +143,7 @@ struct Message {
     patient: Report,
     order: Option<Report>,
     not_blood: bool,
-    damage: Option<String>,
+    damage: Option<Warning>,
     /// The number of fields in the two latest results, if nothing has followed them.
     result_lengths: [usize; 2],
 }
@@ -171,14 +173,14 @@ impl AstmReader {
         match kind.as_str() {
             "P" => self.patient(&record),
             "O" => self.order(&record),
-            "R" if record.last() < 3 => self.damage("an R record is incomplete"),
+            "R" if record.last() < 3 => self.damage(message!(damage.incomplete_record)),
             "R" => self.result(&record),
             "H" | "C" | "M" | "Q" | "S" | "L" => {}
-            _ if record.last() > 1 && !kind.starts_with('#') => self.damage("a line is not a record"),
+            _ if record.last() > 1 && !kind.starts_with('#') => self.damage(message!(damage.not_a_record)),
             _ => {}
         }
         if is_damaged {
-            self.damage("a frame is missing or fails its checksum");
+            self.damage(message!(damage.bad_frame));
         }
         if kind == "L" {
             self.end_message();
@@ -186,13 +188,13 @@ impl AstmReader {
         Ok(())
     }
 
-    fn damage(&mut self, problem: &str) {
+    fn damage(&mut self, problem: Warning) {
         if let Some(message) = self.message.as_mut().filter(|message| message.damage.is_none()) {
             self.events.push(Event::Problem(format!(
                 "message {} (line {}) is damaged: {problem}",
                 self.count, self.line
             )));
-            message.damage = Some(format!("message {} is damaged ({problem})", self.count));
+            message.damage = Some(message!(source.damaged, number = self.count, damage = problem));
         }
     }
 
@@ -222,7 +224,7 @@ impl AstmReader {
             .as_ref()
             .is_some_and(|message| matches!(message.result_lengths, [before, last @ 1..=4] if last < before))
         {
-            self.damage("it is cut off");
+            self.damage(message!(damage.cut_off));
         }
         self.end_order();
         self.message = None;
@@ -309,7 +311,7 @@ impl AstmReader {
             report.offer_date(analyzed, &self.dictionary);
             report.issued = report.issued.or(compact_moment(analyzed));
         }
-        report.observe(meaning, &record.text(3), flag, status, &self.dictionary);
+        report.observe(meaning, &*record.text(3), flag, status, &self.dictionary);
     }
 
     fn end_order(&mut self) {

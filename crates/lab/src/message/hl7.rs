@@ -5,18 +5,20 @@ use std::collections::VecDeque;
 
 use smallvec::SmallVec;
 
+use hemalens_wording::{Message as Warning, message};
+
 use super::Event;
 use super::segment::{Delimiters, Lines, Segment, trim_line};
 use crate::Result;
 use crate::dictionary::{Dictionary, Meaning};
 use crate::field::Field;
-use crate::input::Bytes;
-use crate::parse::words::WORDS;
-use crate::parse::{self, NumberStyle, compact_moment, is_identifier};
+use hemalens_table::Bytes;
+use hemalens_table::parse::WORDS;
+use hemalens_table::parse::{self, NumberStyle, compact_moment, is_identifier};
 
 use crate::record::Status;
 use crate::report::Report;
-use crate::text::{LINE_LIMIT, too_long};
+use hemalens_table::text::{LINE_LIMIT, too_long};
 
 /// The coding system of our own interpretations, which are not read back as results.
 pub(super) const INTERPRETATIONS: &str = "99HEMALENS";
@@ -62,7 +64,7 @@ struct Message {
     patient: Report,
     common_order: Option<CommonOrder>,
     order: Option<Order>,
-    damage: Option<String>,
+    damage: Option<Warning>,
     /// A line that is no segment. It is harmless unless results follow it.
     stray_line: Option<usize>,
     in_free_text: bool,
@@ -124,7 +126,7 @@ impl Hl7Reader {
             if before.contains(self.message.delimiters.field) {
                 self.take_segment(before);
                 if !before.ends_with('\x0b') {
-                    self.damage("it is cut off");
+                    self.damage(message!(damage.cut_off));
                 }
             }
             rest = after;
@@ -149,7 +151,7 @@ impl Hl7Reader {
             || segment.last() == 0
         {
             if !message.in_free_text && (segment.last() > 1 || line.starts_with("OB")) {
-                self.damage("a line is not a segment");
+                self.damage(message!(damage.not_a_segment));
             } else if !message.in_free_text && message.number > 0 {
                 message.stray_line = message.stray_line.or(Some(self.lines.number));
             }
@@ -158,7 +160,7 @@ impl Hl7Reader {
         message.in_free_text =
             name == "NTE" || (name == "OBX" && matches!(segment.raw(2), "TX" | "FT" | "ED"));
         if name == "OBX" && message.stray_line.is_some() {
-            self.damage("a line is not a segment");
+            self.damage(message!(damage.not_a_segment));
         }
         match name {
             "PID" => self.patient(&segment),
@@ -177,13 +179,13 @@ impl Hl7Reader {
         }
     }
 
-    fn damage(&mut self, problem: &str) {
+    fn damage(&mut self, problem: Warning) {
         if self.message.damage.is_none() && self.message.holds_results {
             let (number, line) =
                 (self.message.number.max(1), self.message.stray_line.unwrap_or(self.lines.number));
             self.events
                 .push_back(Event::Problem(format!("message {number} (line {line}) is damaged: {problem}")));
-            self.message.damage = Some(format!("message {number} is damaged ({problem})"));
+            self.message.damage = Some(message!(source.damaged, number, damage = problem));
         }
     }
 
@@ -208,7 +210,7 @@ impl Hl7Reader {
         self.message = Message::new(self.message.number + 1, declared.unwrap_or(USUAL), blank);
         let kind = header.text(8);
         if declared.is_none() || header.last() < 8 {
-            self.damage("its MSH header is incomplete");
+            self.damage(message!(damage.incomplete_msh));
         } else if kind.len() == 3
             && kind.bytes().all(|byte| byte.is_ascii_uppercase())
             && !matches!(&*kind, "ORU" | "OUL" | "ORF")
@@ -280,7 +282,7 @@ impl Hl7Reader {
         // A value that was cut short would still look like a number.
         if segment.last() < 5 || (segment.last() < 7 && self.message.had_status && !self.message.in_free_text)
         {
-            self.damage("an OBX segment is incomplete");
+            self.damage(message!(damage.incomplete_obx));
         }
         self.message.had_status = segment.last() >= 11;
         let code: SmallVec<[_; 9]> = segment.components(3).collect();
@@ -306,9 +308,9 @@ impl Hl7Reader {
         let flag = segment.repeats(8).filter_map(parse::flag).max();
 
         let Message { order, patient, .. } = &mut self.message;
-        let is_fact = matches!(&meaning, Meaning::Fact(heading) if !heading.field.is_clue());
+        let is_fact = matches!(&meaning, Meaning::Fact(heading) if !heading.field.is_qualitative());
         if order.is_none() && is_fact {
-            return patient.observe(meaning, &value, flag, Status::parse(segment.raw(11)), &self.dictionary);
+            return patient.observe(meaning, &*value, flag, Status::parse(segment.raw(11)), &self.dictionary);
         }
         let order = order.get_or_insert_with(|| Order { report: patient.clone(), ..Order::default() });
         let status = order
@@ -316,7 +318,7 @@ impl Hl7Reader {
             .filter(|_| segment.raw(11).is_empty())
             .unwrap_or_else(|| Status::parse(segment.raw(11)));
         order.report.offer_date(&segment.text(14), &self.dictionary);
-        order.report.observe(meaning, &value, flag, status, &self.dictionary);
+        order.report.observe(meaning, &*value, flag, status, &self.dictionary);
     }
 
     fn end_order(&mut self) {

@@ -6,7 +6,7 @@ use std::io::{BufRead, BufReader};
 use smallvec::SmallVec;
 
 use crate::Result;
-use crate::input::Bytes;
+use hemalens_table::Bytes;
 
 /// Lines that end in CR, LF or MLLP's end of block.
 pub(super) struct Lines {
@@ -156,7 +156,10 @@ impl<'a> Segment<'a> {
 
     /// The last of these fields that holds a date.
     pub fn last_moment(&self, fields: std::ops::RangeInclusive<usize>) -> Option<&'a str> {
-        fields.rev().map(|field| self.raw(field)).find(|text| crate::parse::compact_moment(text).is_some())
+        fields
+            .rev()
+            .map(|field| self.raw(field))
+            .find(|text| hemalens_table::parse::compact_moment(text).is_some())
     }
 
     /// A field's first few components as words.

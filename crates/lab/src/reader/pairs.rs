@@ -1,14 +1,16 @@
 //! One person's values, as typed.
 
+use hemalens_wording::message;
+
 use crate::options::{own_key, unknown_key};
-use crate::parse::{NumberStyle, Value};
-use crate::{Analyte, Error, Input, ReadOptions, Result, Sample, Table, Unusable, quoted};
+use crate::{Analyte, Error, Input, ReadOptions, Result, Sample, Unusable, quoted};
+use hemalens_table::parse::{NumberStyle, Value};
 
 impl Sample {
     /// From pairs such as `("hb", "11.2")`, `("hb", "112 g/L")` or `("sex", "F")`, read as a table's row is.
     /// A key that is unknown or given twice, and a result that is not a number, are errors.
     pub fn from_pairs(pairs: &[(impl AsRef<str>, impl AsRef<str>)], options: &ReadOptions) -> Result<Self> {
-        let (mut keys, mut headers, mut cells) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut keys, mut cells) = (Vec::new(), Vec::new());
         for (typed, text) in pairs.iter().map(|(key, text)| (key.as_ref().trim(), text.as_ref().trim())) {
             let is_kept = options.kept().any(|kept| kept.eq_ignore_ascii_case(typed));
             let key = own_key(typed).or(is_kept.then_some(typed)).ok_or_else(|| unknown_key(typed))?;
@@ -21,18 +23,17 @@ impl Sample {
             // A key such as age_months or hb_g_l carries a unit.
             let has_unit = crate::naming::recognize(typed, "").is_none_or(|named| !named.unit.is_empty());
             keys.push(key);
-            headers.push(if has_unit { typed } else { key });
-            cells.push(text);
+            cells.push((if has_unit { typed } else { key }, text));
         }
         if !keys.iter().any(|key| Analyte::from_key(key).is_some()) {
             return Err(Error::invalid("no result was given; give some as in hb=11.2, mcv=64 and mch=20.1"));
         }
-        let table = Input::table(Table::from_rows("the values given", &headers, [cells])?);
+        let table = Input::row("the values given", &cells)?;
         let mut reader = super::read(&[table], options)?;
         let converted =
-            reader.files[0].columns.iter().filter(|column| column.unit_inferred).filter_map(|column| {
+            reader.files()[0].columns.iter().filter(|column| column.unit_inferred).filter_map(|column| {
                 let (analyte, unit) = (Analyte::from_key(column.field?)?, column.unit.as_deref()?);
-                (unit != analyte.unit()).then(|| format!("{analyte} was read as {unit}"))
+                (unit != analyte.unit()).then(|| message!(value.converted, analyte, unit = unit.to_owned()))
             });
         let converted: Vec<_> = converted.collect();
         let mut sample =

@@ -3,6 +3,8 @@
 use std::io::Read;
 use std::sync::Arc;
 
+use hemalens_table::{Note, Parameter};
+
 use crate::dictionary::Dictionary;
 use crate::field::Field;
 use crate::format::{self, Content};
@@ -10,13 +12,13 @@ use crate::join::Records;
 use crate::message::hl7::Hl7Reader;
 use crate::message::{Event, astm, fhir};
 use crate::record::Record;
-use crate::table::lookup::listed;
 use crate::table::mapping::Mapping;
-use crate::table::rows::Rows;
-use crate::table::stream::{Layout, RowStream};
 use crate::table::{doubts, long, wide};
 use crate::unit::Verdict;
 use crate::{ColumnSummary, Error, FileFormat, FileSummary, Input, Panel, ReadOptions, Result};
+use hemalens_table::read::Rows;
+use hemalens_table::read::listed;
+use hemalens_table::read::{Layout, RowStream};
 
 pub(super) enum Source {
     Wide(Box<Wide>),
@@ -68,7 +70,7 @@ impl Source {
                 for event in astm::read(text, Dictionary::new(options)?)? {
                     match event {
                         Event::Record(record) => records.push(*record),
-                        Event::Note(note) => summary.notes.push(note),
+                        Event::Note(note) => summary.notes.push(note.into()),
                         Event::Problem(problem) => summary.problems.push(problem),
                     }
                 }
@@ -116,14 +118,15 @@ impl Source {
             column.unit = result.verdict.unit().map(|unit| unit.to_string());
             column.unit_inferred = !matches!(result.verdict, Verdict::Stated(_));
         }
-        if first.len() == 0 {
-            summary.notes.push("there are no rows below the header".to_owned());
+        if first.is_empty() {
+            summary.notes.push("there are no rows below the header".into());
         }
         if !is_alone
             && !plan.has_count
             && [Field::Id, Field::PatientId].iter().all(|field| mapping.column(*field).is_none())
         {
-            summary.notes.push("it has no sample or patient id, so its rows are joined to no others; name one with --column id=NAME".to_owned());
+            let note = Note::new("it has no sample or patient id, so its rows are joined to no others");
+            summary.notes.push(note.or_else(Parameter::Column.to("name one").of("id")));
         }
         Ok(Self::Wide(Wide { input, plan: Arc::new(plan), first: Some(first), stream, rows_given: 0 }.into()))
     }
@@ -180,7 +183,7 @@ fn rows_as_events(
     std::iter::from_fn(move || {
         if next == rows.len() {
             (rows, next) = match stream.batch() {
-                Ok(rows) if rows.len() == 0 => return None,
+                Ok(rows) if rows.is_empty() => return None,
                 Ok(rows) => (rows, 0),
                 Err(error) => return Some(Err(error)),
             };
@@ -205,8 +208,8 @@ fn column_summaries(layout: &Layout, mapping: &Mapping) -> Vec<ColumnSummary> {
 pub(super) fn no_blood_count(headers: &[impl AsRef<str>]) -> Error {
     Error::invalid(format!(
         "this is not a blood count. The columns found are {}. Needed are Hb, MCV and MCH or RBC, or hemoglobin \
-         fractions such as HbA2: each in its own column, or in rows under \"test\" and \"result\". \
-         If they go by other names, give them as in --column mcv=NAME",
+         fractions such as HbA2: each in its own column, or in rows under \"test\" and \"result\"",
         listed(headers)
     ))
+    .or_else(Parameter::Column.to("if they go by other names, name each").of("mcv"))
 }

@@ -1,10 +1,11 @@
 //! Columns that screening must neither pass over nor guess at, since either could call a carrier normal.
 
 use super::mapping::Mapping;
-use super::rows::Rows;
-use super::stream::Layout;
 use crate::field::Field;
-use crate::{Error, ReadOptions, Result, clues, naming, parse, quoted};
+use crate::{Error, ReadOptions, Result, naming, parse, qualitative, quoted};
+use hemalens_table::Parameter;
+use hemalens_table::read::Layout;
+use hemalens_table::read::Rows;
 
 /// From this age, an adult's limits apply whether or not the age is known.
 const ADULT_YEARS: f64 = 15.0;
@@ -23,21 +24,21 @@ pub(crate) fn check(mapping: &Mapping, layout: &Layout, rows: &Rows, options: &R
         .any(|field| mapping.column(*field).is_some());
     for (column, header) in layout.headers.iter().enumerate().filter(|(column, _)| !is_read(*column)) {
         let result = naming::mentioned(header).filter(|analyte| {
-            !is_settled(analyte.key()) && rows.column(column).any(|cell| clues::could_show(*analyte, cell))
+            !is_settled(analyte.key())
+                && rows.texts(column).any(|cell| qualitative::could_show(*analyte, cell))
         });
         let is_childs_age = || {
             naming::topic(header).iter().any(|word| word == "age")
-                && rows.column(column).filter_map(parse::age_years).any(|years| years < ADULT_YEARS)
+                && rows.cells(column).filter_map(parse::age_years).any(|years| years < ADULT_YEARS)
         };
         let (key, label) = match result {
             Some(analyte) => (analyte.key(), analyte.label()),
             None if !has_age && !is_settled(Field::AgeYears.key()) && is_childs_age() => ("age", "the age"),
             None => continue,
         };
-        let name = quoted(header);
-        return Err(Error::invalid(format!(
-            "the column {name} may be {label}; add --column {key}={name} if it is, or --column {key}= if not"
-        )));
+        return Err(Error::invalid(format!("the column {} may be {label}", quoted(header)))
+            .or_else(Parameter::Column.to("say that it is").of(key).value(header))
+            .or_else(Parameter::Column.to("that it is not").of(key).value("")));
     }
     let mut histories =
         [Field::TransfusedOn, Field::Transplant].into_iter().flat_map(|field| mapping.columns(field));

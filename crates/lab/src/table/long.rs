@@ -3,33 +3,34 @@
 //! Rows belong together by sample id and day, or else by patient and time. Units are taken row by row; tests
 //! that have none are inferred across the whole file.
 
+use hemalens_table::Cell;
 use rustc_hash::FxHashMap;
 
 use super::mapping::Mapping;
 use super::people::PeopleColumns;
-use super::rows::{Row, Rows};
-use super::stream::RowStream;
+use hemalens_table::read::RowStream;
+use hemalens_table::read::{Row, Rows};
 
 use crate::dictionary::{Dictionary, Meaning};
 use crate::field::Field;
-use crate::parse::words::WORDS;
-use crate::parse::{self, NumberStyle, is_missing};
 use crate::record::{Record, Status};
 use crate::report::Report;
 use crate::unit::{self, Series, Stated};
-use crate::{Analyte, ReadOptions, Result, Sample};
+use crate::{Analyte, Note, ReadOptions, Result, Sample};
+use hemalens_table::parse::WORDS;
+use hemalens_table::parse::{self, NumberStyle, is_missing};
 
 pub(crate) fn read(
     mapping: &Mapping,
     first: Rows,
     stream: &mut RowStream,
     options: &ReadOptions,
-    notes: &mut Vec<String>,
+    notes: &mut Vec<Note>,
 ) -> Result<Vec<Record>> {
     let people = PeopleColumns::new(mapping, &stream.layout, &first, options, notes)?;
     let mut dictionary = Dictionary::new(options)?;
     dictionary.conventions = people.conventions.clone();
-    let style = NumberStyle::of(mapping.columns(Field::Value).flat_map(|column| first.column(column)));
+    let style = NumberStyle::of(mapping.columns(Field::Value).flat_map(|column| first.cells(column)));
     let id = mapping.column(Field::Id);
     let cells = stream.layout.cells.unwrap_or(usize::MAX);
     let mut groups = Groups {
@@ -44,7 +45,7 @@ pub(crate) fn read(
     };
 
     let (mut rows, mut number) = (first, 0);
-    while rows.len() > 0 {
+    while !rows.is_empty() {
         for row in rows.iter() {
             number += 1;
             groups.add(row, number);
@@ -71,7 +72,7 @@ impl Groups<'_> {
     fn add(&mut self, row: Row<'_>, number: usize) {
         let mapping = self.mapping;
         let all = |field| {
-            mapping.columns(field).map(move |column| row.cell(column)).filter(|cell| !is_missing(cell))
+            mapping.columns(field).map(move |column| row.text(column)).filter(|cell| !is_missing(cell))
         };
         let one = |field| all(field).next().unwrap_or("");
         let tests: Vec<_> = all(Field::Test).collect();
@@ -80,12 +81,13 @@ impl Groups<'_> {
             .meaning(&tests, one(Field::Unit))
             .filter(|_| !WORDS.not_blood.has_a_word_of(one(Field::Specimen)));
         // A bound may be only in a column of text, beside a number that has lost it.
-        let value = all(Field::Value)
-            .find(|cell| cell.starts_with(['<', '>', '≤', '≥']))
-            .unwrap_or_else(|| one(Field::Value));
+        let values = || mapping.columns(Field::Value).map(|column| row.cell(column));
+        let bound =
+            values().find(|cell| matches!(cell, Cell::Text(text) if text.starts_with(['<', '>', '≤', '≥'])));
+        let value = bound.or_else(|| values().find(|cell| !cell.is_missing())).unwrap_or(Cell::Empty);
         let status = Status::parse(one(Field::Status));
 
-        let id = self.id.map_or("", |column| row.cell(column));
+        let id = self.id.map_or("", |column| row.text(column));
         let (patient, date, time) =
             (one(Field::PatientId), one(Field::CollectedAt), one(Field::CollectedTime));
         let day = date
@@ -107,7 +109,7 @@ impl Groups<'_> {
                 earlier.filter(|found| found.status == status).any(|found| {
                     found.named == *named
                         && !named.analyte.has_several_peaks()
-                        && (is_unnamed || found.text != value)
+                        && (is_unnamed || found.cell != value)
                 })
             }
             _ => false,
@@ -132,8 +134,8 @@ impl Groups<'_> {
         let report = &mut self.reports[at];
         self.people.add(row, report);
         let Some(meaning) = meaning else { return };
-        let is_ragged = row.len() > self.cells && row.width() > self.cells;
-        let value = if is_ragged { "in a row with too many cells" } else { value };
+        let is_ragged = row.cell_count() > self.cells && row.width() > self.cells;
+        let value = if is_ragged { "in a row with too many cells".into() } else { value };
         report.observe(meaning, value, parse::flag(one(Field::Flag)), status, &self.dictionary);
     }
 }
@@ -159,7 +161,7 @@ fn infer_units(
     reports: &mut [Report],
     style: NumberStyle,
     dictionary: &Dictionary,
-    notes: &mut Vec<String>,
+    notes: &mut Vec<Note>,
 ) -> Result<()> {
     reports.iter_mut().for_each(Report::drop_doubtful);
     // The first label of each analyte, or none, with the values that carry it.
@@ -167,7 +169,7 @@ fn infer_units(
     for (row, report) in reports.iter().enumerate() {
         for found in &report.observations {
             let (analyte, label) = (found.named.analyte, found.named.unit.as_str());
-            let number = style.value(&found.text).bare_number();
+            let number = style.value(&found.cell).bare_number();
             let same = |column: &&mut (Analyte, &str, _)| {
                 column.0 == analyte && column.1.is_empty() == label.is_empty()
             };

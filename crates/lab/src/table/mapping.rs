@@ -1,14 +1,15 @@
 //! What each column of a table holds.
 
-use super::lookup::find_header;
-use super::rows::Rows;
-use super::stream::Layout;
 use crate::field::Field;
 use crate::naming::{self, Named, Rank, confirm_weak};
 use crate::options::{own_key, unknown_key};
-use crate::parse::{NumberStyle, Span, name_key};
 use crate::unit::Unit;
 use crate::{Analyte, AnalyteSet, Error, Panel, ReadOptions, Result, quoted};
+use hemalens_table::Parameter;
+use hemalens_table::parse::{NumberStyle, Span, name_key};
+use hemalens_table::read::Layout;
+use hemalens_table::read::Rows;
+use hemalens_table::read::find_header;
 
 const MOST_PEAKS: usize = 32;
 
@@ -57,7 +58,7 @@ impl Mapping {
             .iter_mut()
             .filter(|found| found.field == Field::PatientId && options.chosen("patient_id").is_none())
         {
-            let cells = || rows.column(found.column);
+            let cells = || rows.texts(found.column);
             if cells().any(|cell| cell.contains(' '))
                 && !cells().any(|cell| cell.contains(|c: char| c.is_numeric()))
             {
@@ -94,7 +95,7 @@ impl Mapping {
 
 /// Whether an id column is the database's key of each result, while the patient's id repeats.
 fn numbers_the_results(mapping: &Mapping, rows: &Rows, id: usize) -> bool {
-    let distinct = |column| rows.column(column).collect::<rustc_hash::FxHashSet<_>>().len();
+    let distinct = |column| rows.texts(column).collect::<rustc_hash::FxHashSet<_>>().len();
     mapping
         .column(Field::PatientId)
         .is_some_and(|patient| distinct(id) == rows.len() && 2 * distinct(patient) < rows.len())
@@ -103,7 +104,7 @@ fn numbers_the_results(mapping: &Mapping, rows: &Rows, id: usize) -> bool {
 /// How many analytes the first distinct cells of a column name.
 fn analytes_named_in(rows: &Rows, column: usize) -> usize {
     let mut names: Vec<_> =
-        rows.column(column).take(200).filter(|cell| cell.starts_with(char::is_alphabetic)).collect();
+        rows.texts(column).take(200).filter(|cell| cell.starts_with(char::is_alphabetic)).collect();
     names.sort_unstable();
     names.dedup();
     let named = names
@@ -192,19 +193,21 @@ fn analyte_columns(
         }
         let Some(best) = rivals().map(|(_, named)| merit(named)).max() else { continue };
         let tied: Vec<_> = rivals().filter(|(_, named)| merit(named) == best).collect();
-        match tied.iter().find(|(column, _)| !rows.column(*column).eq(rows.column(tied[0].0))) {
+        match tied
+            .iter()
+            .find(|(column, _)| *column != tied[0].0 && !rows.cells(*column).eq(rows.cells(tied[0].0)))
+        {
             None => analytes.push(tied[0].clone()),
             Some(_) if analyte.panel() == Panel::Other => {}
             Some((other, _)) => {
                 let [first, second] = [tied[0].0, *other].map(|column| quoted(&layout.headers[column]));
-                let remedy = if first == second {
-                    "rename one".to_owned()
-                } else {
-                    format!("choose with --column {}=NAME", analyte.key())
-                };
-                return Err(Error::invalid(format!(
-                    "the columns {first} and {second} could both be {analyte}; {remedy}"
-                )));
+                let problem = format!("the columns {first} and {second} could both be {analyte}");
+                return Err(match first == second {
+                    true => Error::invalid(problem + "; rename one"),
+                    false => {
+                        Error::invalid(problem).or_else(Parameter::Column.to("choose one").of(analyte.key()))
+                    }
+                });
             }
         }
     }
@@ -225,7 +228,7 @@ fn unit_of_chosen(layout: &Layout, column: usize) -> String {
 }
 
 fn median(rows: &Rows, column: usize) -> Option<f64> {
-    let numbers = rows.column(column).take(200).filter_map(|cell| NumberStyle::POINT.reading(cell));
+    let numbers = rows.cells(column).take(200).filter_map(|cell| NumberStyle::POINT.reading(cell));
     let mut numbers: Vec<_> = numbers.map(|reading| reading.value).collect();
     numbers.sort_by(f64::total_cmp);
     numbers.get(numbers.len() / 2).copied()

@@ -1,15 +1,16 @@
 //! The columns of a table that say who a row is about. Wide and long tables share them.
 
-use super::lookup::find_header;
 use super::mapping::{FieldColumn, Mapping};
-use super::rows::{Row, Rows};
-use super::stream::Layout;
 use crate::columns::Detail;
 use crate::field::Field;
-use crate::parse::{self, DateError, DateStyle, Span, name_key};
 use crate::person::{Conventions, Person};
 use crate::record::Identity;
-use crate::{Error, ReadOptions, Result, Sample, SampleColumns, Sex, quoted};
+use crate::{Error, Note, ReadOptions, Result, Sample, SampleColumns, Sex, quoted};
+use hemalens_table::parse::{self, DateError, DateStyle, Span, name_key};
+use hemalens_table::read::Layout;
+use hemalens_table::read::find_header;
+use hemalens_table::read::{Row, Rows};
+use hemalens_table::{Cell, Parameter};
 
 pub(crate) struct PeopleColumns {
     fields: Vec<FieldColumn>,
@@ -25,11 +26,11 @@ impl PeopleColumns {
         layout: &Layout,
         rows: &Rows,
         options: &ReadOptions,
-        notes: &mut Vec<String>,
+        notes: &mut Vec<Note>,
     ) -> Result<Self> {
         use Field::*;
         let is_personal = |found: &&FieldColumn| {
-            !found.field.is_clue()
+            !found.field.is_qualitative()
                 && !matches!(
                     found.field,
                     Id | Serial | Name | AgeUnit | Unquantified | Test | Value | Unit | Status | Flag
@@ -43,12 +44,12 @@ impl PeopleColumns {
             conventions: Conventions::from(options),
         };
         if let Some(column) = mapping.column(Sex) {
-            people.learn_sex_codes(&layout.headers[column], rows.column(column), notes);
+            people.learn_sex_codes(&layout.headers[column], rows.texts(column), notes);
         }
         let dated = [BirthDate, CollectedAt, CollectedTime, TransfusedOn]
             .into_iter()
             .flat_map(|field| mapping.columns(field));
-        let cells = dated.flat_map(|column| rows.column(column));
+        let cells = dated.flat_map(|column| rows.cells(column));
         people.conventions.dates = people.conventions.dates.or_else(|| DateStyle::of(cells));
         people.check_dates(mapping, layout, rows, notes)?;
         Ok(people)
@@ -58,21 +59,21 @@ impl PeopleColumns {
         &mut self,
         header: &str,
         cells: impl Iterator<Item = &'a str> + Clone,
-        notes: &mut Vec<String>,
+        notes: &mut Vec<Note>,
     ) {
         let has = |letter: &str| cells.clone().any(|cell| cell.eq_ignore_ascii_case(letter));
         let codes = &mut self.conventions.sex_codes;
         if codes.is_empty() && cells.clone().any(parse::is_number) {
-            notes.push(format!(
-                "{} holds numbers, so sex is unknown; state them as in --sex-codes 0=female,1=male",
-                quoted(header)
-            ));
+            notes.push(
+                Note::new(format!("{} holds numbers, so sex is unknown", quoted(header)))
+                    .or_else(Parameter::SexCodes.to("state what the codes mean")),
+            );
         }
         // In Spanish and Portuguese, M beside H or V is a woman.
         if codes.is_empty() && !has("F") && (has("H") || (has("V") && name_key(header) == "sexo")) && has("M")
         {
             codes.extend([("M".to_owned(), Sex::Female), ("V".to_owned(), Sex::Male)]);
-            notes.push(format!("M in {} was read as female (mujer)", quoted(header)));
+            notes.push(format!("M in {} was read as female (mujer)", quoted(header)).into());
         }
     }
 
@@ -82,38 +83,36 @@ impl PeopleColumns {
         mapping: &Mapping,
         layout: &Layout,
         rows: &Rows,
-        notes: &mut Vec<String>,
+        notes: &mut Vec<Note>,
     ) -> Result<()> {
         let ambiguity = |row: Row<'_>, field| {
             let column = mapping.column(field)?;
             let problem = self
                 .conventions
                 .dates
-                .moment(row.cell(column))
+                .moment(row.text(column))
                 .err()
                 .filter(|error| *error != DateError::Unreadable)?;
             Some(
-                Error::invalid(format!("{} {problem}", quoted(row.cell(column))))
+                Error::invalid(problem.about(row.text(column)))
                     .at_row(row.line)
                     .in_column(&layout.headers[column]),
             )
         };
         if let Some(error) = rows.iter().find_map(|row| ambiguity(row, Field::CollectedAt)) {
-            notes.push(format!("dates are left as written: {}", error.message));
+            notes.push(error.message.within("dates are left as written"));
         }
         if mapping.column(Field::BirthDate).is_none() {
             return Ok(());
         }
         if mapping.column(Field::CollectedAt).or(mapping.column(Field::AgeYears)).is_none() {
-            notes.push("there is no collection date, so ages are as of today".to_owned());
+            notes.push("there is no collection date, so ages are as of today".into());
         }
         let unclear = rows.iter().find(|row| self.read(*row, &mut Sample::default()).age_is_ambiguous);
         match unclear
             .and_then(|row| ambiguity(row, Field::BirthDate).or_else(|| ambiguity(row, Field::CollectedAt)))
         {
-            Some(error) => {
-                Err(Error { message: format!("a child's age is unclear: {}", error.message), ..error })
-            }
+            Some(error) => Err(Error { message: error.message.within("a child's age is unclear"), ..error }),
             None => Ok(()),
         }
     }
@@ -123,20 +122,25 @@ impl PeopleColumns {
         let mut person = Person::default();
         for &FieldColumn { field, column, span } in &self.fields {
             let in_row =
-                self.age_unit.filter(|_| field == Field::AgeYears).and_then(|unit| age_span(row.cell(unit)));
-            person.read(field, row.cell(column), in_row.or(span), &self.conventions, sample);
+                self.age_unit.filter(|_| field == Field::AgeYears).and_then(|unit| age_span(row.text(unit)));
+            match row.cell(column) {
+                Cell::Empty => {}
+                cell @ Cell::Number(_)
+                    if field == Field::AgeYears && Person::read_age(&cell, in_row.or(span), sample) => {}
+                _ => person.read(field, row.text(column), in_row.or(span), &self.conventions, sample),
+            }
         }
         person.finish(None, sample);
         sample
             .kept
-            .extend(self.kept.iter().map(|column| column.map_or("", |column| row.cell(column)).to_owned()));
+            .extend(self.kept.iter().map(|column| column.map_or("", |column| row.text(column)).to_owned()));
         person
     }
 
     pub fn identity(&self, row: Row<'_>, person: &Person) -> Identity {
         Identity {
             birth: person.birth_date(),
-            ..Identity::named(self.name.map_or("", |column| row.cell(column)))
+            ..Identity::named(self.name.map_or("", |column| row.text(column)))
         }
     }
 

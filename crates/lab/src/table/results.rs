@@ -1,13 +1,30 @@
 //! A column of one analyte's results, with its unit settled.
 
-use super::AnalyteColumn;
+use hemalens_table::Cell;
+
 use super::mapping::Mapping;
-use super::rows::{Row, Rows};
-use super::stream::Layout;
 use crate::naming::{self, Named};
-use crate::parse::{self, NumberStyle, Value};
 use crate::unit::{self, Checked, Series, Stated, Unit, Verdict};
 use crate::{Analyte, Bound, ReadOptions, Result, Sample};
+use hemalens_table::parse::{self, NumberStyle, Value};
+use hemalens_table::read::Layout;
+use hemalens_table::read::{Row, Rows};
+
+/// A column that holds an analyte, in the product's unit.
+#[derive(Clone, Debug, PartialEq)]
+pub struct AnalyteColumn {
+    pub column: usize,
+    pub analyte: Analyte,
+    /// The unit that the file has it in.
+    pub unit: String,
+    pub unit_inferred: bool,
+    /// NaN where there is no exact, possible value.
+    pub values: Vec<f64>,
+    /// The rows that hold something else: a bound, words or an impossible number.
+    pub set_aside: Vec<usize>,
+    /// Those of them that hold a bound, such as `<5`, with its number.
+    pub bounds: Vec<(usize, f64)>,
+}
 
 pub(crate) struct ResultColumn {
     pub analyte: Analyte,
@@ -24,9 +41,8 @@ pub(crate) struct ResultColumn {
 impl ResultColumn {
     /// `rows` are the first of the table.
     pub fn all(mapping: &Mapping, layout: &Layout, rows: &Rows, options: &ReadOptions) -> Result<Vec<Self>> {
-        let table_style = || {
-            NumberStyle::of(mapping.analytes.iter().flat_map(|(column, _)| rows.column(*column).take(200)))
-        };
+        let table_style =
+            || NumberStyle::of(mapping.analytes.iter().flat_map(|(column, _)| rows.cells(*column).take(200)));
         let mut columns: Vec<_> = mapping
             .analytes
             .iter()
@@ -34,9 +50,9 @@ impl ResultColumn {
                 analyte,
                 column,
                 verdict: Verdict::Undecided,
-                style: NumberStyle::of(rows.column(column)).or_else(table_style),
+                style: NumberStyle::of(rows.cells(column)).or_else(table_style),
                 units: companion(layout, column, analyte, &["unit", "units"])
-                    .filter(|&units| rows.column(units).any(|unit| Unit::parse(analyte, unit).is_some())),
+                    .filter(|&units| rows.texts(units).any(|unit| Unit::parse(analyte, unit).is_some())),
                 flags: companion(layout, column, analyte, &["/m", "flag", "flags"]),
                 plain: None,
             })
@@ -79,9 +95,9 @@ impl ResultColumn {
     fn value(&self, row: Row<'_>) -> Value {
         let mut value = self.style.value(row.cell(self.column));
         if let Value::Number(reading, unit) = &mut value {
-            reading.flag = reading.flag.max(self.flags.and_then(|flags| parse::flag(row.cell(flags))));
+            reading.flag = reading.flag.max(self.flags.and_then(|flags| parse::flag(row.text(flags))));
             if let Some(units) = self.units.filter(|_| unit.is_empty()) {
-                unit.push_str(row.cell(units));
+                unit.push_str(row.text(units));
             }
         }
         value
@@ -89,20 +105,20 @@ impl ResultColumn {
 
     /// The value of a clean cell, at once.
     #[inline]
-    fn quick(&self, cell: &str) -> Option<f64> {
+    fn quick(&self, cell: &Cell<'_>) -> Option<f64> {
         let (unit, low, high) = self.plain?;
         let value = unit.convert(self.style.plain(cell)?);
         ((low..=high).contains(&value) || (value == 0.0 && low == 0.1)).then_some(value)
     }
 
     fn check(&self, row: Row<'_>) -> Option<Checked> {
-        unit::check(self.analyte, self.value(row), row.cell(self.column), &self.verdict)
+        unit::check(self.analyte, self.value(row), &row.cell(self.column), &self.verdict)
     }
 
     #[inline]
     pub fn read(&self, row: Row<'_>, sample: &mut Sample) {
         let cell = row.cell(self.column);
-        match self.quick(cell) {
+        match self.quick(&cell) {
             Some(value) if !sample.reported().contains(self.analyte) => sample.set(self.analyte, value),
             _ if cell.is_empty() => {}
             _ => self.check(row).into_iter().for_each(|checked| checked.apply(self.analyte, sample)),
@@ -112,7 +128,7 @@ impl ResultColumn {
     pub fn convert(&self, rows: &Rows) -> AnalyteColumn {
         let (mut set_aside, mut bounds) = (Vec::new(), Vec::new());
         let exact = |(at, row): (usize, Row<'_>)| {
-            self.quick(row.cell(self.column)).unwrap_or_else(|| {
+            self.quick(&row.cell(self.column)).unwrap_or_else(|| {
                 match self.check(row).map(|checked| checked.outcome) {
                     Some(Ok(reading)) if reading.bound == Bound::Exact => reading.value,
                     other => {

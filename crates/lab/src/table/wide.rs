@@ -5,17 +5,21 @@
 
 use std::fmt::Write;
 
+use hemalens_wording::message;
+
 use super::mapping::Mapping;
 use super::people::PeopleColumns;
 use super::results::ResultColumn;
-use super::rows::{Row, Rows};
-use super::stream::Layout;
 use crate::field::Field;
-use crate::parse::{NumberStyle, is_identifier};
 use crate::person::{Person, is_control_id};
 use crate::record::Record;
 use crate::unit::{self, Unit, Verdict};
-use crate::{Analyte, AnalyteSet, Panel, ReadOptions, Result, Sample, SampleColumns, Unusable, clues};
+use crate::{
+    Analyte, AnalyteSet, Note, Panel, ReadOptions, Result, Sample, SampleColumns, Unusable, qualitative,
+};
+use hemalens_table::parse::{NumberStyle, is_identifier};
+use hemalens_table::read::Layout;
+use hemalens_table::read::{Row, Rows};
 
 pub(crate) struct Plan {
     pub results: Vec<ResultColumn>,
@@ -25,7 +29,7 @@ pub(crate) struct Plan {
     id: Option<usize>,
     /// Whether `id` names a sample, as a serial number does not.
     id_is_of_sample: bool,
-    clues: Vec<(Field, usize)>,
+    qualitative: Vec<(Field, usize)>,
     unquantified: Option<usize>,
     cells: Option<usize>,
     /// The width up to the last result.
@@ -38,7 +42,7 @@ impl Plan {
         layout: &Layout,
         rows: &Rows,
         options: &ReadOptions,
-        notes: &mut Vec<String>,
+        notes: &mut Vec<Note>,
     ) -> Result<Self> {
         let results = ResultColumn::all(mapping, layout, rows, options)?;
         let inferred = results.iter().filter_map(|result| match &result.verdict {
@@ -53,16 +57,16 @@ impl Plan {
         let mut indices =
             results.iter().filter(|result| matches!(result.analyte, Analyte::Mcv | Analyte::Mch));
         Ok(Self {
-            has_count: indices.any(|result| rows.column(result.column).any(|cell| !cell.is_empty())),
+            has_count: indices.any(|result| rows.cells(result.column).any(|cell| !cell.is_empty())),
             people: PeopleColumns::new(mapping, layout, rows, options, notes)?,
             id: [Field::Id, Field::Serial, Field::PatientId]
                 .into_iter()
                 .find_map(|field| mapping.column(field)),
             id_is_of_sample: mapping.column(Field::Id).is_some(),
-            clues: mapping
+            qualitative: mapping
                 .fields
                 .iter()
-                .filter(|found| found.field.is_clue())
+                .filter(|found| found.field.is_qualitative())
                 .map(|found| (found.field, found.column))
                 .collect(),
             unquantified: mapping.column(Field::Unquantified),
@@ -79,7 +83,7 @@ impl Plan {
     pub fn add_to(&self, columns: &mut SampleColumns) {
         columns.add_analytes(self.analytes());
         // A pattern such as SS gives HbA as zero, which a converted file must keep.
-        columns.add_analytes(self.clues.iter().map(|_| Analyte::Hba).collect());
+        columns.add_analytes(self.qualitative.iter().map(|_| Analyte::Hba).collect());
         self.people.add_to(columns);
     }
 
@@ -95,7 +99,7 @@ impl Plan {
         let person = self.fill(row, number, &mut sample);
         let mut identity = self.people.identity(row, &person);
         identity.has_sample_id =
-            self.id_is_of_sample && self.id.is_some_and(|id| is_identifier(row.cell(id)));
+            self.id_is_of_sample && self.id.is_some_and(|id| is_identifier(row.text(id)));
         Record::of_row(sample, identity, table)
     }
 
@@ -104,33 +108,32 @@ impl Plan {
     pub fn fill(&self, row: Row<'_>, number: usize, sample: &mut Sample) -> Person {
         let mut id = std::mem::take(&mut sample.id);
         id.clear();
-        match self.id.map(|column| row.cell(column)) {
+        match self.id.map(|column| row.text(column)) {
             None | Some("") => _ = write!(id, "{number}"),
             Some(text) => id.push_str(text),
         }
         *sample = Sample { control: is_control_id(&id), id, ..Sample::default() };
-        if self.id_is_of_sample && self.id.is_some_and(|column| row.cell(column).is_empty()) {
-            sample.warnings.push("the row has no id, so its number stands in".to_owned());
+        if self.id_is_of_sample && self.id.is_some_and(|column| row.text(column).is_empty()) {
+            sample.warnings.push(message!(source.no_id));
         }
         let person = self.people.read(row, sample);
 
         for result in &self.results {
             result.read(row, sample);
         }
-        for &(field, column) in &self.clues {
+        for &(field, column) in &self.qualitative {
             let has_hba = sample.measured(Analyte::Hba).is_some();
-            for (analyte, shown) in clues::shown(field, row.cell(column), has_hba) {
+            for (analyte, shown) in qualitative::shown(field, row.text(column), has_hba) {
                 shown.apply(analyte, sample);
             }
         }
         if let Some(column) = self.unquantified {
-            read_unquantified(row.cell(column), sample);
+            read_unquantified(row.text(column), sample);
         }
-        if let Some(cells) = self
-            .cells
-            .filter(|&cells| row.len() < self.needed_cells || (row.len() > cells && row.width() > cells))
-        {
-            doubt_ragged(row.len(), cells, sample);
+        if let Some(cells) = self.cells.filter(|&cells| {
+            row.cell_count() < self.needed_cells || (row.cell_count() > cells && row.width() > cells)
+        }) {
+            doubt_ragged(row.cell_count(), cells, sample);
         }
         person
     }
@@ -144,7 +147,7 @@ fn read_unquantified(cell: &str, sample: &mut Sample) {
             continue;
         };
         let unit = Verdict::Stated(Unit::of_product(analyte));
-        if let Some(checked) = unit::check(analyte, NumberStyle::POINT.value(text), text, &unit) {
+        if let Some(checked) = unit::check(analyte, NumberStyle::POINT.value(text), &text.into(), &unit) {
             checked.apply(analyte, sample);
         }
     }
@@ -156,11 +159,11 @@ fn doubt_ragged(found: usize, expected: usize, sample: &mut Sample) {
     let is_shifted = reported.iter().any(|analyte| {
         analyte.panel() != Panel::Other && sample.unusable(analyte) == Some(Unusable::Unreadable)
     });
-    let mut warning = format!("the row has {found} cells but the header has {expected}");
     if is_shifted {
         reported.iter().for_each(|analyte| sample.set_unusable(analyte, Unusable::Unreadable));
         sample.warnings.clear();
-        warning.push_str(", and its values seem shifted, so all were set aside");
+        sample.warnings.push(message!(source.shifted, found, expected));
+    } else {
+        sample.warnings.push(message!(source.ragged, found, expected));
     }
-    sample.warnings.push(warning);
 }

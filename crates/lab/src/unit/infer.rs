@@ -3,10 +3,12 @@
 //! Most units differ by a factor of ten or more, and the possible range tells them apart. Molar and mass
 //! hemoglobin differ only by 1.6, so the other indices must decide, or the user.
 
-use super::Unit;
+use hemalens_table::Parameter;
+
+use super::convert::Unit;
 use crate::Analyte::{self, Hb, Hba, Hba2, Hbf, Hct, Mch, Mchc, Mcv, Rbc};
-use crate::Panel;
 use crate::sample::implied;
+use crate::{Error, Panel};
 
 /// This many values make a pattern; fewer may be typing errors.
 const PATTERN: usize = 3;
@@ -50,9 +52,16 @@ impl Verdict {
     }
 }
 
+pub(crate) fn undecided() -> Error {
+    let state = |unit| Parameter::Unit.to(format!("state {unit}")).of("hb").value(unit);
+    Error::invalid("hemoglobin may be in g/dL or mmol/L, and no other result tells which")
+        .or_else(state("g/dL"))
+        .or_else(state("mmol/L"))
+}
+
 /// A verdict on each series. They are aligned by row, and support each other.
 pub(crate) fn settle(series: &[Series<'_>]) -> Vec<Verdict> {
-    let mut columns: Vec<_> = series.iter().map(Column::new).collect();
+    let mut columns: Vec<_> = series.iter().map(Candidate::new).collect();
     for analyte in [Mchc, Hb] {
         if let Some(at) = columns.iter().position(|column| column.analyte == analyte && !column.label_fits) {
             let (column, all) = (&columns[at], Evidence(&columns));
@@ -63,7 +72,8 @@ pub(crate) fn settle(series: &[Series<'_>]) -> Vec<Verdict> {
     columns.iter().map(|column| Evidence(&columns).verdict(column)).collect()
 }
 
-struct Column<'a> {
+/// A series, with the units that it may be in.
+struct Candidate<'a> {
     analyte: Analyte,
     stated: &'a Stated,
     values: &'a [f64],
@@ -74,7 +84,7 @@ struct Column<'a> {
     likely: Option<Unit>,
 }
 
-impl<'a> Column<'a> {
+impl<'a> Candidate<'a> {
     fn new(Series { analyte, stated, values }: &'a Series<'a>) -> Self {
         let analyte = *analyte;
         let labeled = match stated {
@@ -119,10 +129,10 @@ impl<'a> Column<'a> {
 }
 
 #[derive(Clone, Copy)]
-struct Evidence<'a>(&'a [Column<'a>]);
+struct Evidence<'a>(&'a [Candidate<'a>]);
 
 impl<'a> Evidence<'a> {
-    fn find(self, analyte: Analyte) -> Option<&'a Column<'a>> {
+    fn find(self, analyte: Analyte) -> Option<&'a Candidate<'a>> {
         self.0.iter().find(|column| column.analyte == analyte && !column.sorted.is_empty())
     }
 
@@ -132,7 +142,7 @@ impl<'a> Evidence<'a> {
     }
 
     /// The median factor from a column's numbers to what the analytes in `from` imply; NaN if they imply nothing.
-    fn factor(self, column: &Column<'_>, from: &[Analyte]) -> f64 {
+    fn factor(self, column: &Candidate<'_>, from: &[Analyte]) -> f64 {
         let ratios = column.values.iter().enumerate().filter_map(|(row, value)| {
             let known = |other| self.at(other, row).filter(|_| from.contains(&other));
             // MCHC varies so little that it can stand in for itself.
@@ -142,16 +152,16 @@ impl<'a> Evidence<'a> {
         quantile(&in_order(ratios), 0.5)
     }
 
-    fn agrees(self, column: &Column<'_>, unit: Unit) -> bool {
+    fn agrees(self, column: &Candidate<'_>, unit: Unit) -> bool {
         (0.7..1.4).contains(&(self.factor(column, &[Rbc, Hb, Hct, Mcv, Mch, Mchc]) / unit.factor))
     }
 
-    fn mchc_unit(self, mchc: &Column<'_>) -> Option<Unit> {
+    fn mchc_unit(self, mchc: &Candidate<'_>) -> Option<Unit> {
         let mass_is_plausible = mchc.quantile(0.5) > 23.5 || self.factor(mchc, &[Mch, Mcv]) < 1.3;
         if mchc.is_molar() && mass_is_plausible { Some(Unit::of_product(Mchc)) } else { mchc.likely }
     }
 
-    fn hemoglobin_unit(self, hb: &Column<'_>) -> Option<Unit> {
+    fn hemoglobin_unit(self, hb: &Candidate<'_>) -> Option<Unit> {
         let [mass, per_liter, molar] = ["g/dL", "g/L", "mmol/L"].map(|name| Unit::parse(Hb, name));
         let factor = self.factor(hb, &[Rbc, Hct, Mcv, Mch, Mchc]);
         if hb.quantile(0.5) > *Hb.possible().end() || (0.07..0.14).contains(&factor) {
@@ -160,7 +170,7 @@ impl<'a> Evidence<'a> {
         let companions = || [Mch, Mchc].into_iter().filter_map(|analyte| self.find(analyte));
         if hb.sorted.is_empty() || hb.quantile(0.9) > 12.0 || factor < 1.3 {
             mass
-        } else if companions().any(Column::is_molar) {
+        } else if companions().any(Candidate::is_molar) {
             molar
         } else if *hb.stated == Stated::OwnName {
             mass
@@ -173,9 +183,10 @@ impl<'a> Evidence<'a> {
     }
 
     /// Hemoglobin fractions of one, as a spreadsheet stores percentages. HbA2 or HbA gives them away.
-    fn is_fraction_of_one(self, column: &Column<'_>) -> bool {
-        let at_most_one =
-            |column: &&Column<'_>| column.quantile(0.99) <= 1.0 && column.analyte.panel() == Panel::Fraction;
+    fn is_fraction_of_one(self, column: &Candidate<'_>) -> bool {
+        let at_most_one = |column: &&Candidate<'_>| {
+            column.quantile(0.99) <= 1.0 && column.analyte.panel() == Panel::Fraction
+        };
         let whole = self.find(Hba).filter(at_most_one).is_some_and(|hba| hba.quantile(0.5) > 0.3)
             && self
                 .0
@@ -187,7 +198,7 @@ impl<'a> Evidence<'a> {
         at_most_one(&column) && (whole || (by_hba2 && (column.analyte != Hbf || column.quantile(0.5) < 0.1)))
     }
 
-    fn verdict(self, column: &Column<'_>) -> Verdict {
+    fn verdict(self, column: &Candidate<'_>) -> Verdict {
         let analyte = column.analyte;
         let scaled = self.is_fraction_of_one(column).then(|| Unit::parse(analyte, "fraction")).flatten();
         let label = match column.stated {

@@ -68,11 +68,7 @@ fn statuses_are_honored() {
     ];
     for (statuses, value, warning) in cases {
         let sample = history(statuses);
-        assert_eq!(
-            (sample.measured(Mcv), sample.warnings.join("; ").as_str()),
-            (value, warning),
-            "{statuses:?}"
-        );
+        assert_eq!((sample.measured(Mcv), warnings(&sample).as_str()), (value, warning), "{statuses:?}");
     }
     let cancellation = oru("P", &format!("S{}X", "|".repeat(22)), &[]);
     assert_eq!(results(&only(read(oru("P", "S", &["MCV 88 fL F"]) + &cancellation))), "mcv=no result");

@@ -1,19 +1,19 @@
 //! Files in, samples out, through the crate's public interface.
 
 mod astm;
-mod clues;
 mod fhir;
 mod hl7;
 mod join;
 mod long;
 mod people;
+mod qualitative;
 mod robustness;
 mod table;
 mod units;
 mod wide;
 mod writing;
 
-use hemalens_lab::{Analyte, Input, ReadOptions, Reader, Result, Sample};
+use hemalens_lab::{Analyte, Input, Note, ReadOptions, Reader, Result, Sample};
 
 fn open(files: &[impl AsRef<[u8]>], options: &ReadOptions) -> Result<Reader> {
     let input = |(at, bytes): (usize, &[u8])| Input::bytes(format!("file{}", at + 1), bytes);
@@ -38,8 +38,25 @@ fn only(samples: Vec<Sample>) -> Sample {
     samples.into_iter().next().unwrap()
 }
 
+/// With each setting as in `Column hb=Hgb`.
+fn worded(note: &Note) -> String {
+    note.worded(|setting| {
+        let [key, value] = [&setting.key, &setting.value].map(|part| part.as_deref().unwrap_or("?"));
+        Some(format!("{:?} {key}={value}", setting.parameter))
+    })
+}
+
+fn warnings(sample: &Sample) -> String {
+    hemalens_wording::Wording::english().join(&sample.warnings, "; ")
+}
+
 fn notes(file: impl AsRef<[u8]>) -> String {
-    open(&[file], &ReadOptions::default()).unwrap().files()[0].notes.join("\n")
+    open(&[file], &ReadOptions::default()).unwrap().files()[0]
+        .notes
+        .iter()
+        .map(worded)
+        .collect::<Vec<_>>()
+        .join("\n")
 }
 
 fn problems(file: impl AsRef<[u8]>) -> String {
@@ -48,7 +65,10 @@ fn problems(file: impl AsRef<[u8]>) -> String {
 
 #[track_caller]
 fn refusal(file: impl AsRef<[u8]>) -> String {
-    open(&[file], &ReadOptions::default()).and_then(Reader::into_samples).unwrap_err().to_string()
+    open(&[file], &ReadOptions::default())
+        .and_then(Reader::into_samples)
+        .map_err(|error| worded(&error.note()))
+        .unwrap_err()
 }
 
 fn ids(samples: &[Sample]) -> Vec<&str> {
@@ -80,7 +100,7 @@ fn assert_has(text: &str, part: &str) {
 
 #[track_caller]
 fn assert_warns(sample: &Sample, part: &str) {
-    assert_has(&sample.warnings.join("; "), part);
+    assert_has(&warnings(sample), part);
 }
 
 /// A message with observations such as `MCV 64 fL F`.

@@ -64,7 +64,7 @@ fn pregnancy_is_read_as_typed() {
 fn codes_for_sex_need_their_meaning() {
     let file = "MCV,Gender\n64,0\n64,1\n";
     assert_eq!(read(file)[0].sex, None);
-    assert_has(&notes(file), "--sex-codes");
+    assert_has(&notes(file), "SexCodes");
     assert_eq!(
         read_with(&[file], r#"{"sex_codes": {"0": "female", "1": "male"}}"#)[0].sex,
         Some(Sex::Female)
@@ -91,7 +91,7 @@ fn an_ambiguous_date_is_refused_only_where_it_matters() {
         (sample.age_years, sample.collected_at, sample.collected_text.as_deref()),
         (Some(36.0), None, Some("05/04/2026"))
     );
-    assert_has(&notes(adult), "--dates");
+    assert_has(&notes(adult), "Dates");
     let infant = "MCV,DOB,Date\n64,01/11/2025,05/04/2026\n";
     assert_has(&refusal(infant), "row 2, column \"DOB\": a child's age is unclear");
     assert_eq!(only(read_with(&[infant], r#"{"dates": "month-first"}"#)).age_years, Some(1.311));

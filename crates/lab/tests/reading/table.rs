@@ -1,14 +1,17 @@
-use hemalens_lab::{ErrorKind, Table};
+use hemalens_lab::{ErrorKind, KnownColumns, Table};
 
 use super::*;
 
 fn table(text: &str) -> Result<Table> {
-    Table::read(&Input::bytes("cohort.csv", text.as_bytes()), &Default::default())
+    hemalens_lab::read_table(&Input::bytes("cohort.csv", text.as_bytes()), &Default::default(), usize::MAX)
 }
 
 #[test]
 fn any_table_is_found_below_its_titles() {
-    let clean = table("dose,weight,label\n1.5,70,a\n2,81,b\n").unwrap();
+    let content = |table: Table| {
+        format!("{:?} {:?}", table.headers(), [0, 1, 2].map(|at| table.texts(at).collect::<Vec<_>>()))
+    };
+    let clean = content(table("dose,weight,label\n1.5,70,a\n2,81,b\n").unwrap());
     for above in [
         "Trial report,,\n,,\n",
         "# Exported: today\n# Source: ward\n",
@@ -16,7 +19,7 @@ fn any_table_is_found_below_its_titles() {
         "Report, March\n",
     ] {
         assert_eq!(
-            table(&format!("{above}dose,weight,label\n1.5,70,a\n2,81,b\n")).unwrap(),
+            content(table(&format!("{above}dose,weight,label\n1.5,70,a\n2,81,b\n")).unwrap()),
             clean,
             "{above}"
         );
@@ -30,7 +33,10 @@ fn any_table_is_found_below_its_titles() {
 fn errors_name_the_row_as_an_editor_numbers_it() {
     for end in ["\n", "\r\n"] {
         let cohort = table(&"Title\n\na,b\n1,2\n\n3,x\n4,5\n".replace('\n', end)).unwrap();
-        assert_eq!(cohort.error(1, 1, "is odd").to_string(), "cohort.csv, row 6, column \"b\": \"x\" is odd");
+        assert_eq!(
+            cohort.error(1, 1, "\"x\" is odd".into()).to_string(),
+            "cohort.csv, row 6, column \"b\": \"x\" is odd"
+        );
     }
     assert_has(&table("a,b\n1,2\n3,4,5\n6,7\n").unwrap_err().to_string(), "row 3: has 3 cells");
     assert_has(&table("a,b\n1,5,2,5\n3,5,4,5\n6,5,7,5\n").unwrap_err().to_string(), "decimal comma");
@@ -54,12 +60,9 @@ fn analytes_come_in_the_products_units() {
 
 #[test]
 fn a_table_in_memory_is_read_as_a_file_is() {
-    let frame =
-        Table::from_columns("frame", [("hb".to_owned(), ["11.6", ""]), ("mcv".to_owned(), ["63.4", ""])])
-            .unwrap();
-    let samples =
-        hemalens_lab::read(&[Input::table(frame)], &ReadOptions::default()).unwrap().into_samples().unwrap();
-    assert_eq!(samples.iter().map(results).collect::<Vec<_>>(), ["hb=11.6 mcv=63.4", ""]);
+    let row = Input::row("frame", &[("hb", "11.6"), ("mcv", "63.4"), ("mch", "")]).unwrap();
+    let samples = hemalens_lab::read(&[row], &ReadOptions::default()).unwrap().into_samples().unwrap();
+    assert_eq!(samples.iter().map(results).collect::<Vec<_>>(), ["hb=11.6 mcv=63.4"]);
 }
 
 #[test]

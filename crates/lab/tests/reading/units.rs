@@ -40,7 +40,7 @@ fn a_label_gives_way_only_to_what_the_values_show() {
     }
     assert_eq!(results(&only(read("Hb (g/L),HCT\n24,8\n"))), "hb=2.4 hct=8");
     assert_eq!(results(&only(read("MCV,MCH,MCHC (g/dL)\n75,24,316\n"))), "mcv=75 mch=24 mchc=unreadable");
-    assert_warns(&only(read("MCV,Ferritin (mg/L)\n75,0.02\n")), "--unit ferritin=UNIT");
+    assert_warns(&only(read("MCV,Ferritin (mg/L)\n75,0.02\n")), "unknown unit \"mg/L\"; state its unit");
 }
 
 #[test]

@@ -1,5 +1,5 @@
 use hemalens_lab::Analyte::{Hb, Hba2, Hbs, Mch, Mchc, Mcv};
-use hemalens_lab::{Error, Unusable};
+use hemalens_lab::Unusable;
 
 use super::*;
 
@@ -86,7 +86,7 @@ fn peak_names_count_only_beside_hba2() {
 fn rival_columns_are_settled_by_the_exact_name_or_by_the_user() {
     assert_eq!(results(&only(read("HGB,Hb,RDW,RDW-CV\n14,13,42,13.5\n"))), "hb=13 rdw_cv=13.5 rdw_sd=42");
     let rivals = "HGB,Hemoglobin,Vol\n14,13,64\n";
-    assert_has(&refusal(rivals), "\"HGB\" and \"Hemoglobin\" could both be Hb; choose with --column hb=NAME");
+    assert_has(&refusal(rivals), "\"HGB\" and \"Hemoglobin\" could both be Hb; choose one with Column hb=?");
     assert_eq!(
         results(&only(read_with(&[rivals], r#"{"columns": {"hb": "hemoglobin", "mcv": "Vol"}}"#))),
         "hb=13 mcv=64"
@@ -122,25 +122,16 @@ fn typed_values_are_read_as_a_row_is() {
 }
 
 #[test]
-fn threads_give_every_row_once_and_in_order() {
+fn batches_give_every_row_once_and_in_order() {
     let file: String = ["hb,mcv\n".to_owned()]
         .into_iter()
         .chain((0..30_000).map(|at| format!("13,{}\n", 60 + at % 40)))
         .collect();
     let mut seen = Vec::new();
-    let work = |samples: &[Sample]| {
-        samples.iter().map(|sample| (sample.id.clone(), sample.measured(Mcv))).collect::<Vec<_>>()
-    };
-    let take = |slice: Vec<_>| {
-        seen.extend(slice);
-        Ok::<_, Error>(())
-    };
-    open(&[&file], &ReadOptions::default()).unwrap().map_in_order(work, take).unwrap();
+    for batch in open(&[&file], &ReadOptions::default()).unwrap() {
+        batch.unwrap().for_each(|sample| seen.push((sample.id.clone(), sample.measured(Mcv))));
+    }
     assert!(seen.into_iter().eq((0..30_000).map(|at| ((at + 1).to_string(), Some(f64::from(60 + at % 40))))));
-    let failing = open(&[&file], &ReadOptions::default())
-        .unwrap()
-        .map_in_order(|_| (), |()| Err(Error::invalid("full")));
-    assert_eq!(failing, Err(Error::invalid("full")));
 }
 
 #[test]

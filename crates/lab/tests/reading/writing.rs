@@ -1,5 +1,5 @@
-use hemalens_lab::sheet::{Cell, RowWriter, SheetFormat, SheetWriter};
 use hemalens_lab::{Interpretation, MessageFormat, MessageWriter, SampleColumns};
+use hemalens_table::{Cell, FileWriter, RowFormat, RowWriter};
 
 use super::*;
 
@@ -42,9 +42,9 @@ fn messages_read_back_the_same() {
 #[test]
 fn rows_read_back_the_same() {
     let columns = SampleColumns::of(&samples());
-    for format in [SheetFormat::Csv, SheetFormat::Tsv, SheetFormat::Xlsx] {
+    for format in [RowFormat::Csv, RowFormat::Tsv, RowFormat::Xlsx, RowFormat::Parquet, RowFormat::Arrow] {
         let mut file = Vec::new();
-        let mut writer = SheetWriter::new(&mut file, format, &columns.names()).unwrap();
+        let mut writer = FileWriter::new(&mut file, format, &columns.schema(Default::default())).unwrap();
         let mut block = writer.block();
         samples().iter().for_each(|sample| columns.put(sample, &mut block));
         writer.append(block).unwrap();

@@ -1,8 +1,8 @@
 //! What the laboratory reported, with no conclusion drawn.
 
 use hemalens_clinic::screening::Rules;
-use hemalens_lab::sheet::rounded;
 use hemalens_lab::{Analyte, Flag, Panel, Sample, Transfusion};
+use hemalens_table::rounded;
 
 use crate::page::{Html, Table};
 

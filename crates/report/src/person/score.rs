@@ -2,7 +2,7 @@
 
 use hemalens_advise::screening::{Driver, Result, Screener, Screening};
 use hemalens_lab::Sample;
-use hemalens_lab::sheet::rounded;
+use hemalens_table::rounded;
 
 use super::populations;
 use crate::format::{fixed, percent, signed};

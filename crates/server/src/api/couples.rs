@@ -61,6 +61,6 @@ pub async fn from_file(
 fn respond(couples: &Couples, wanted: Wanted) -> Result<Response> {
     Ok(match wanted.kind {
         Kind::Html => wanted.answer(hemalens_report::couple::page(couples).to_string()),
-        _ => wanted.answer(wanted.rows(&couples.columns(), |rows| Ok(couples.write_rows(rows)?))?.0),
+        _ => wanted.answer(wanted.rows(&couples.schema(), |rows| Ok(couples.write_rows(rows)?))?.0),
     })
 }

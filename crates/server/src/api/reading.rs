@@ -94,7 +94,7 @@ pub struct Column {
     responses((status = 200, description = "The columns", body = Vec<Column>)))]
 pub async fn table(app: State, Query(query): Query<ReadQuery>, file: Upload) -> Result<Json<Vec<Column>>> {
     app.aside(move || {
-        let table = Table::read(&file.into_input(), &query.options()?)?;
+        let table = hemalens_lab::read_table(&file.into_input(), &query.options()?, usize::MAX)?;
         let columns = table.headers().iter().enumerate();
         Ok(Json(
             columns
@@ -107,7 +107,7 @@ pub async fn table(app: State, Query(query): Query<ReadQuery>, file: Upload) -> 
 
 fn labels(table: &Table, column: usize) -> BTreeMap<String, usize> {
     let mut labels = BTreeMap::new();
-    for label in table.column(column).map(str::trim).filter(|label| !parse::is_missing(label)) {
+    for label in table.texts(column).map(str::trim).filter(|label| !parse::is_missing(label)) {
         *labels.entry(label.to_owned()).or_default() += 1;
         if labels.len() > MOST_LABELS {
             return BTreeMap::new();

@@ -122,8 +122,8 @@ fn respond(screener: &Screener, mut reader: Reader, wanted: Wanted, only: Option
         Kind::Fhir => screener.write_messages(&mut reader, MessageFormat::Fhir, &mut body)?,
         Kind::Rows(_) => {
             let tally;
-            (body, tally) = wanted
-                .rows(&screener.columns(&reader), |rows| Ok(screener.write_rows(&mut reader, rows)?))?;
+            (body, tally) =
+                wanted.rows(&screener.schema(&reader), |rows| Ok(screener.write_rows(&mut reader, rows)?))?;
             tally
         }
     };

@@ -25,7 +25,7 @@ pub async fn assess(
         let advised = adviser.advise(&[file.into_input()], &reading.options()?).map_err(Problem::unusable)?;
         Ok(match wanted.kind {
             Kind::Html => wanted.answer(hemalens_report::thrombophilia::page(&advised).0.to_string()),
-            _ => wanted.answer(wanted.rows(&advised.columns(), |rows| Ok(advised.write_rows(rows)?))?.0),
+            _ => wanted.answer(wanted.rows(&advised.schema(), |rows| Ok(advised.write_rows(rows)?))?.0),
         })
     })
     .await
@@ -34,5 +34,5 @@ pub async fn assess(
 /// Gives a blank sheet of work-ups, with its columns explained
 #[utoipa::path(get, path = "/api/v1/thrombophilia/template", responses((status = 200, description = NEGOTIATED)))]
 pub async fn template(wanted: Wanted) -> Result<Response> {
-    Ok(wanted.answer(wanted.rows(&Template::columns(), |rows| Ok(Template::write(rows)?))?.0))
+    Ok(wanted.answer(wanted.rows(&Template::schema(), |rows| Ok(Template::write(rows)?))?.0))
 }

@@ -33,14 +33,6 @@ impl Flaw {
     }
 }
 
-/// [`NumberStyle::reading`], by the short way for a bare number.
-#[inline]
-pub(crate) fn reading(style: NumberStyle, cell: &str) -> Option<Reading> {
-    let (sign, digits) = cell.strip_prefix('-').map_or((1.0, cell), |digits| (-1.0, digits));
-    let bare = digits.starts_with(|c: char| c.is_ascii_digit()).then(|| style.number(digits)).flatten();
-    bare.map(|number| (sign * number).into()).or_else(|| style.reading(cell))
-}
-
 /// Statistics packages have no empty cell, so their users type a row of nines.
 fn is_nines(value: f64) -> bool {
     value == -9.0 || [99.0, 999.0, 9999.0, 99_999.0, 999_999.0].contains(&value.abs())
@@ -106,7 +98,7 @@ impl<'a> CellReader<'a> {
                     |value| self.feature.range.is_some_and(|usual| stands_for_missing(value, usual));
                 let is_possible =
                     |found: &Reading| found.value.abs() <= LARGEST_VALUE && !is_code(found.value);
-                let Some(reading) = reading(self.style, cell).filter(is_possible) else {
+                let Some(reading) = self.style.reading(cell).filter(is_possible) else {
                     return Some(Flaw::Unusable);
                 };
                 out[0] = reading.value;

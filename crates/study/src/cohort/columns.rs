@@ -1,6 +1,8 @@
 //! A table's columns as features: the one way from cells to numbers, for training and prediction alike.
 
-use hemalens_lab::{Analyte, AnalyteColumn, AnalyteSet, Panel, ReadOptions, Sample, Sex, Table, parse};
+use hemalens_lab::{
+    Analyte, AnalyteColumn, AnalyteSet, KnownColumns, Panel, ReadOptions, Sample, Sex, Table, parse,
+};
 use ndarray::Array2;
 use rayon::prelude::*;
 
@@ -59,7 +61,7 @@ impl<'a> Columns<'a> {
             (Kind::Sex, sexes.iter().flatten().count())
         };
         let is_most_of = |cells: usize| read * 5 >= cells * 4;
-        let filled = || self.table.column(column).filter(|cell| !is_unknown(cell)).count();
+        let filled = || self.table.texts(column).filter(|cell| !is_unknown(cell)).count();
         (is_most_of(self.table.row_count()) || is_most_of(filled())).then_some(kind)
     }
 
@@ -150,7 +152,7 @@ impl<'a> Columns<'a> {
                         row: position,
                         source_row: self.table.source_row(row),
                         column: self.table.headers()[*column].clone(),
-                        value: self.table.cell(row, *column).to_owned(),
+                        value: self.table.text(row, *column).to_owned(),
                         flaw,
                     });
                 }
@@ -180,7 +182,7 @@ impl<'a> Columns<'a> {
         column: usize,
         out: &mut [f64],
     ) -> Option<Flaw> {
-        let cell = || self.table.cell(row, column);
+        let cell = || self.table.text(row, column);
         let value = match feature.kind {
             Kind::Analyte { analyte, .. } => {
                 let found = self.analyte(analyte)?;

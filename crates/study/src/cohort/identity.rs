@@ -2,7 +2,8 @@
 
 use std::hash::{BuildHasher, Hash, Hasher};
 
-use hemalens_lab::{Leaders, ReadOptions, Table, parse};
+use hemalens_lab::{KnownColumns, ReadOptions, Table, parse};
+use hemalens_table::DisjointSets;
 use rayon::prelude::*;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet, FxHasher};
 
@@ -117,7 +118,7 @@ impl Identity {
         let count = rows.len() as f64;
         let (mut combinations, mut pairs_by_chance) = (1.0, count * count / 2.0);
         let rule_out_chance = |&column: &usize| {
-            let cells = rows.par_iter().map(|&row| FxBuildHasher.hash_one(table.cell(row, column)));
+            let cells = rows.par_iter().map(|&row| FxBuildHasher.hash_one(table.text(row, column)));
             let sizes = tie_sizes(cells.collect());
             combinations *= sizes.len() as f64;
             pairs_by_chance *= sizes.iter().map(|&size| (size as f64 / count).powi(2)).sum::<f64>();
@@ -132,7 +133,7 @@ impl Identity {
         let mut pairs = self.repeats(table, rows, &self.facts);
         for column in self.people.iter().copied().chain(group) {
             let key = |position: usize| {
-                Some(table.cell(rows[position], column)).filter(|cell| !parse::is_missing(cell)).map(folded)
+                Some(table.text(rows[position], column)).filter(|cell| !parse::is_missing(cell)).map(folded)
             };
             let is_shared = share_a_hash(rows.len(), |position| FxBuildHasher.hash_one(key(position)));
             pairs.extend(equal_pairs(
@@ -142,11 +143,11 @@ impl Identity {
         if pairs.is_empty() {
             return None;
         }
-        let mut leaders = Leaders::new(rows.len());
+        let mut leaders = DisjointSets::new(rows.len());
         pairs.into_iter().for_each(|(later, first)| leaders.join(later, first));
         let (mut groups, mut count) = (Vec::with_capacity(rows.len()), 0);
         for position in 0..rows.len() {
-            groups.push(groups.get(leaders.of(position)).copied().unwrap_or(count));
+            groups.push(groups.get(leaders.first(position)).copied().unwrap_or(count));
             count = count.max(groups[position] + 1);
         }
         Some(groups)
@@ -155,7 +156,7 @@ impl Identity {
 
 /// Whole numbers that hardly repeat, and that count upward, fill their range or are too long to be measured.
 fn is_serial_number(table: &Table, column: usize) -> bool {
-    let cells = table.column(column).filter(|cell| !parse::is_missing(cell));
+    let cells = table.texts(column).filter(|cell| !parse::is_missing(cell));
     let Some(numbers) = cells.map(|cell| cell.trim().parse().ok()).collect::<Option<Vec<u64>>>() else {
         return false;
     };
@@ -169,7 +170,7 @@ fn is_serial_number(table: &Table, column: usize) -> bool {
 
 /// A row's cells without spaces and letter case.
 fn letters(table: &Table, row: usize, columns: &[usize]) -> impl Iterator<Item = u8> {
-    let cells = columns.iter().map(move |&column| table.cell(row, column));
+    let cells = columns.iter().map(move |&column| table.text(row, column));
     cells.flat_map(|cell| cell.bytes().filter(|&b| b != b' ').map(|b| b.to_ascii_lowercase()).chain([0]))
 }
 

@@ -3,7 +3,6 @@
 use hemalens_lab::{Analyte, parse, quoted};
 use rustc_hash::FxHashSet;
 
-use super::cells::reading;
 use super::columns::{Columns, can_give};
 use super::identity::words;
 use super::levels::{Level, answer, is_unknown, items, tally};
@@ -82,12 +81,12 @@ fn kind_of(
     options: &CohortOptions,
 ) -> Result<Kind, &'static str> {
     let table = columns.table;
-    let cells = || rows.iter().map(|&row| table.cell(row, column)).filter(|cell| !parse::is_missing(cell));
+    let cells = || rows.iter().map(|&row| table.text(row, column)).filter(|cell| !parse::is_missing(cell));
     let style = table.number_style(column);
     let (mut filled, mut numbers, mut unknown, mut least) = (0, 0, 0, f64::INFINITY);
     for cell in cells() {
         filled += 1;
-        match reading(style, cell) {
+        match style.reading(cell) {
             Some(found) => (numbers, least) = (numbers + 1, least.min(found.value)),
             None => unknown += usize::from(is_unknown(cell)),
         }

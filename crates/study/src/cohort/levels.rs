@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 
 use hemalens_lab::parse;
+pub(crate) use hemalens_lab::parse::is_unknown;
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 use unicode_normalization::UnicodeNormalization;
@@ -34,24 +35,6 @@ fn is_integer(text: &str) -> bool {
 pub(crate) fn answer(text: &str) -> Option<bool> {
     let key = folded(text);
     parse::yes_no(&key).filter(|_| key.chars().all(char::is_alphanumeric) && key != "t" && key != "f")
-}
-
-/// Whether a cell is missing, or says in words that its value is not known.
-pub(crate) fn is_unknown(cell: &str) -> bool {
-    const WORDS: [&str; 10] = [
-        "unknown",
-        "notknown",
-        "missing",
-        "pending",
-        "nd",
-        "notdone",
-        "nottested",
-        "notmeasured",
-        "notrecorded",
-        "notavailable",
-    ];
-    parse::is_missing(cell)
-        || (cell.starts_with(char::is_alphabetic) && WORDS.contains(&parse::name_key(cell).as_str()))
 }
 
 /// The items of a cell such as `DVT, PE`.

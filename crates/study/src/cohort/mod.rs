@@ -132,7 +132,7 @@ impl Flow {
 
 /// Reads the table of a cohort, within the limit on its rows.
 pub fn read_cohort(input: &Input, options: &ReadOptions) -> hemalens_lab::Result<Table> {
-    Table::read_at_most(MOST_ROWS, input, options)
+    hemalens_lab::read_table(input, options, MOST_ROWS)
 }
 
 /// What is settled before a table is read.
@@ -222,7 +222,7 @@ impl Cohort {
         }
 
         let text =
-            |column: usize| rows.iter().map(|&row| table.cell(row, column).trim().to_owned()).collect();
+            |column: usize| rows.iter().map(|&row| table.text(row, column).trim().to_owned()).collect();
         Ok(Self {
             name: name.to_owned(),
             target: table.headers()[target].clone(),
@@ -230,7 +230,7 @@ impl Cohort {
             ids: identity.id.filter(|_| classes.ordered > 0).map(text),
             is_simulated: identity
                 .id
-                .is_some_and(|id| rows.iter().any(|&row| is_simulated(table.cell(row, id)))),
+                .is_some_and(|id| rows.iter().any(|&row| is_simulated(table.text(row, id)))),
             groups: identity.groups(table, &rows, group),
             sex: columns.sex.as_ref().map(|(_, sexes)| pick(sexes, &rows)),
             age_years: columns.age.as_ref().map(|(_, ages)| pick(ages, &rows)),
@@ -301,7 +301,7 @@ fn keep_labelled(
     rows: &mut Vec<usize>,
     flow: &mut Flow,
 ) -> Result<(Classes, Vec<u32>)> {
-    let labels: Vec<&str> = table.column(target).collect();
+    let labels: Vec<&str> = table.texts(target).collect();
     // A label such as `-` or `unknown` is no gap when the user or the model has named it.
     let named = options.positive.iter().chain(&options.negative).chain(&options.order);
     let named = named.chain(classes.into_iter().flat_map(|classes| classes.labels.iter().flatten()));
@@ -354,5 +354,5 @@ fn notes(columns: &Columns, features: &[Feature]) -> Vec<String> {
         let (header, unit) = (quoted(&columns.table.headers()[found.column]), found.analyte.unit());
         (found.unit != unit).then(|| format!("{header} was read in {} and converted to {unit}", found.unit))
     });
-    columns.table.notes().iter().cloned().chain(converted).collect()
+    columns.table.notes().iter().map(ToString::to_string).chain(converted).collect()
 }

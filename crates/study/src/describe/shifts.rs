@@ -8,8 +8,6 @@ use hemalens_lab::parse::{self, NumberStyle};
 use hemalens_stats::summary::{quantile, sorted};
 use rayon::prelude::*;
 
-use crate::cohort::cells::reading;
-
 /// What columns usually hold is learned from about this many rows.
 const SAMPLED_ROWS: usize = 5000;
 
@@ -37,7 +35,7 @@ enum Usual {
 impl Column {
     fn new(table: &Table, column: usize) -> Self {
         let rows = (0..table.row_count()).step_by(table.row_count() / SAMPLED_ROWS + 1);
-        let sample = rows.map(|row| table.cell(row, column));
+        let sample = rows.map(|row| table.text(row, column));
         let has_marks = sample
             .clone()
             .any(|text| text.starts_with(|c: char| c.is_ascii_digit()) && text.contains(['.', ',']));
@@ -59,7 +57,7 @@ impl Column {
         if parse::is_missing(text) {
             return Cell::Empty;
         }
-        let number = if text.starts_with(char::is_alphabetic) { None } else { reading(self.style, text) };
+        let number = if text.starts_with(char::is_alphabetic) { None } else { self.style.reading(text) };
         number.map_or(Cell::Text, |found| Cell::Number(found.value))
     }
 
@@ -81,7 +79,7 @@ pub(super) fn find(table: &Table) -> Vec<usize> {
         (0..table.headers().len()).into_par_iter().map(|column| Column::new(table, column)).collect();
     let shifted = |cells: &mut Vec<Cell>, row: usize| {
         cells.clear();
-        cells.extend((0..).zip(&columns).map(|(index, column)| column.read(table.cell(row, index))));
+        cells.extend((0..).zip(&columns).map(|(index, column)| column.read(table.text(row, index))));
         looks_shifted(&columns, cells).then_some(row)
     };
     (0..table.row_count()).into_par_iter().map_init(Vec::new, shifted).flatten_iter().collect()

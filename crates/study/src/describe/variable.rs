@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use hemalens_lab::sheet::rounded;
 use hemalens_stats::cohort::{self as tests, Contingency, Test};
 use hemalens_stats::summary::{mean, quantile, round_step, sd, sorted};
+use hemalens_table::rounded;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 

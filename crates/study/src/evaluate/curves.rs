@@ -1,7 +1,7 @@
 //! ROC, precision–recall, calibration and decision curves, thinned to what a plot can show.
 
-use hemalens_lab::sheet::rounded;
 use hemalens_stats::{Confusion, Interval, Ranking, calibration, wilson};
+use hemalens_table::rounded;
 use serde::{Deserialize, Serialize};
 
 use super::metric::AgainstRest;

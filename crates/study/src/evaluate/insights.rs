@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use hemalens_lab::sheet::rounded;
 use hemalens_stats::summary::{Order, mean, sd};
+use hemalens_table::rounded;
 use ndarray::s;
 use serde::{Deserialize, Serialize};
 

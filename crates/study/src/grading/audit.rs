@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::io;
 
-use hemalens_lab::sheet::{Cell, RowWriter, rounded};
+use hemalens_table::{Cell, Kind, RowWriter, Schema, rounded};
 use ndarray::Array2;
 use serde::{Deserialize, Serialize};
 
@@ -54,11 +54,14 @@ impl Entry {
 }
 
 impl Audit {
-    #[rustfmt::skip]
-    pub const COLUMNS: &[&str] = &[
-        "row", "id", "recorded", "predicted", "grades_apart", "appearances", "disagreements", "share",
-        "p_recorded", "p_predicted", "reasons",
-    ];
+    pub fn schema() -> Schema {
+        Schema::default()
+            .with(Kind::Count, ["row"])
+            .with(Kind::Text, ["id", "recorded", "predicted"])
+            .with(Kind::Count, ["grades_apart", "appearances", "disagreements"])
+            .with(Kind::Number, ["share", "p_recorded", "p_predicted"])
+            .with(Kind::Prose, ["reasons"])
+    }
 
     pub(super) fn new(
         cohort: &Cohort,
@@ -121,10 +124,10 @@ impl Audit {
         Self { summary, entries }
     }
 
-    /// Writes the rows, under [`COLUMNS`](Self::COLUMNS).
+    /// Writes the rows, under [`Self::schema`].
     pub fn write(&self, out: &mut dyn RowWriter) -> io::Result<()> {
-        self.entries.iter().try_for_each(|entry| {
-            out.row(vec![
+        out.extend(&mut self.entries.iter().map(|entry| {
+            vec![
                 Cell::from(entry.row),
                 entry.id.as_deref().into(),
                 entry.recorded.as_str().into(),
@@ -136,8 +139,8 @@ impl Audit {
                 rounded(entry.p_recorded, 4).into(),
                 rounded(entry.p_predicted, 4).into(),
                 entry.reasons.as_str().into(),
-            ])
-        })
+            ]
+        }))
     }
 }
 

@@ -1,7 +1,7 @@
 //! What a model file keeps of its training rows: ranges and averages, never a patient's own values.
 
-use hemalens_lab::sheet::rounded;
 use hemalens_stats::summary::mean;
+use hemalens_table::rounded;
 use ndarray::ArrayView2;
 
 use super::Figure;

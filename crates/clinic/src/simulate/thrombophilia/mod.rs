@@ -7,22 +7,32 @@
 mod history;
 mod laboratory;
 
+use hemalens_table::Kind::{Flag, Number, Text};
+
 use super::draw::{Dice, Urn, apportion};
 use super::{Population, Row, text};
 use history::History;
 
-#[rustfmt::skip]
-pub const COLUMNS: &[&str] = &[
-    "id", "age_years", "sex", "bmi", "indication", "vte", "thrombotic_events", "localization",
-    "risk_classification", "age_first_thrombosis", "family_history", "early_losses", "comorbidities",
-    "anticoagulant", "dose",
-    "plt", "pt", "inr", "aptt", "fibrinogen", "factor_viii", "antithrombin_xa", "antithrombin_iia",
-    "protein_c", "free_protein_s", "apc_ratio", "factor_v_leiden", "hr2_haplotype", "f2_g20210a",
-    "lupus_anticoagulant", "acl_igg", "acl_igm", "b2gp1_igg", "b2gp1_igm", "apspt_igg", "apspt_igm",
-    "apl_index", "fragment_1_2", "d_dimer", "doac_level", "lmwh_level",
-    "diagnosis", "treatment",
+pub const COLUMNS: super::Columns = &[
+    (Text, "id"),
+    (Number, "age_years"),
+    (Text, "sex"),
+    (Number, "bmi"),
+    (Text, "indication vte"),
+    (Number, "thrombotic_events"),
+    (Text, "localization risk_classification"),
+    (Number, "age_first_thrombosis"),
+    (Text, "family_history"),
+    (Number, "early_losses"),
+    (Text, "comorbidities anticoagulant dose"),
+    (Number, "plt pt inr aptt fibrinogen factor_viii antithrombin_xa antithrombin_iia protein_c"),
+    (Number, "free_protein_s apc_ratio"),
+    (Text, "factor_v_leiden hr2_haplotype f2_g20210a lupus_anticoagulant"),
+    (Number, "acl_igg acl_igm b2gp1_igg b2gp1_igm apspt_igg apspt_igm apl_index fragment_1_2"),
+    (Number, "d_dimer doac_level lmwh_level"),
+    (Text, "diagnosis treatment"),
 ];
-pub const TRUTH_COLUMNS: &[&str] = &["id", "recorded_diagnosis", "true_diagnosis", "wrong"];
+pub const TRUTH_COLUMNS: super::Columns = &[(Text, "id recorded_diagnosis true_diagnosis"), (Flag, "wrong")];
 pub const CLASS_SIZES: [u64; 5] = [113, 105, 228, 20, 30];
 
 /// How often each recorded diagnosis (row) was another (column) when the paper's authors looked again.

@@ -1,8 +1,8 @@
 //! A series of cells as values. What cannot be read is kept as such, and never becomes a "no".
 
 use hemalens_lab::parse::{self, DateError, NumberStyle};
-use hemalens_lab::sheet::rounded;
-use hemalens_lab::{Bound, Error, ReadOptions, Reading, Result, Table, quoted};
+use hemalens_lab::{Bound, Error, KnownColumns, ReadOptions, Reading, Result, Table, quoted};
+use hemalens_table::rounded;
 
 use super::layout::Series;
 use crate::thrombophilia::columns::{Column, Field, Group, Kind, lists};
@@ -27,14 +27,14 @@ impl SeriesReader<'_> {
     /// One for each of the series' rows.
     pub fn read(&mut self, series: &Series) -> Result<Vec<Parsed>> {
         let (table, column) = (self.table, series.field.column());
-        let cells = series.rows.iter().map(|&row| table.cell(row, series.column));
+        let cells = series.rows.iter().map(|&row| table.text(row, series.column));
         let parsed: Vec<Parsed> = match (series.field, column.kind) {
             (Field::Sex, _) => {
                 let sexes = personal(series, table.sexes(self.options)?, cells, parse::sex);
                 sexes.map(|sex| Some(Ok(Value::Choice(sex?.key())))).collect()
             }
             (Field::AgeYears, _) => {
-                let ages = personal(series, table.ages(self.options)?, cells, parse::age_years);
+                let ages = personal(series, table.ages(self.options)?, cells, |text| parse::age_years(text));
                 ages.map(|age| Some(Ok(Value::Number(age?.into())))).collect()
             }
             (_, Kind::Date) => return self.dates(series),
@@ -65,11 +65,11 @@ impl SeriesReader<'_> {
     fn dates(&self, series: &Series) -> Result<Vec<Parsed>> {
         let style = self.table.date_style(series.column);
         let date = |&row: &usize| {
-            let text = self.table.cell(row, series.column);
+            let text = self.table.text(row, series.column);
             match style.moment(text) {
                 Ok(moment) => Ok(Some(Ok(Value::Date(moment.date)))),
                 Err(error @ DateError::Ambiguous { .. }) => {
-                    Err(self.table.error(row, series.column, &error.to_string()))
+                    Err(self.table.error(row, series.column, error.about(text)))
                 }
                 Err(_) if parse::is_missing(text) || parse::yes_no(text) == Some(false) => Ok(None),
                 Err(_) => Ok(Some(Err("write it as 2026-03-02".into()))),
@@ -100,7 +100,7 @@ impl SeriesReader<'_> {
             });
         }
         let numbers: Vec<f64> =
-            series.rows.iter().filter_map(|&row| style.number(self.table.cell(row, series.column))).collect();
+            series.rows.iter().filter_map(|&row| style.number(self.table.text(row, series.column))).collect();
         let fit =
             |factor: f64| numbers.iter().filter(|&&number| is_possible(number * factor, column)).count();
         // Whole numbers are no evidence of IU/mL: a protein C of 1 may well be 1%.
@@ -138,7 +138,7 @@ pub fn titers_look_coded(table: &Table, series: &[Series]) -> bool {
 /// How many numbers a series has, if each is 0 or 1.
 fn codes(table: &Table, series: &Series) -> Option<usize> {
     let style = table.number_style(series.column);
-    let mut readings = series.rows.iter().filter_map(|&row| style.reading(table.cell(row, series.column)));
+    let mut readings = series.rows.iter().filter_map(|&row| style.reading(table.text(row, series.column)));
     readings.try_fold(0, |count, reading| {
         (reading.bound == Bound::Exact && [0.0, 1.0].contains(&reading.value)).then_some(count + 1)
     })

@@ -4,7 +4,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use hemalens_lab::parse::{is_missing, name_key};
-use hemalens_lab::{Error, ReadOptions, Result, Table, quoted};
+use hemalens_lab::{Error, KnownColumns, ReadOptions, Result, Table, quoted};
 
 use crate::thrombophilia::columns::{Field, Group, columns, lists};
 use crate::thrombophilia::results::Test;
@@ -41,8 +41,7 @@ impl Layout {
         };
         let long = table.field("test", options)?.zip(table.field("value", options)?);
         // A wide table may have columns headed "name" and "result" too.
-        let long =
-            long.filter(|&(test, _)| table.column(test).any(|name| recognize(name, options).is_some()));
+        let long = long.filter(|&(test, _)| table.texts(test).any(|name| recognize(name, options).is_some()));
         let unit = if long.is_some() { table.field("unit", options)? } else { None };
         let mut claimed: HashMap<usize, Option<Field>> = HashMap::new();
         for field in [Field::Sex, Field::AgeYears, Field::CollectedAt] {
@@ -86,9 +85,9 @@ impl Layout {
             let is_unused = |name: &str| layout.unused.iter().any(|unused| unused == name);
             let columns = table.headers().iter().enumerate().filter(|(_, header)| is_unused(header));
             let mut wide =
-                columns.flat_map(|(at, header)| table.column(at).map(move |cell| (&**header, cell)));
+                columns.flat_map(|(at, header)| table.texts(at).map(move |cell| (&**header, cell)));
             let mut long =
-                long.into_iter().flat_map(|(test, value)| table.column(test).zip(table.column(value)));
+                long.into_iter().flat_map(|(test, value)| table.texts(test).zip(table.texts(value)));
             let found = wide
                 .find(tells_of_drug)
                 .or_else(|| long.find(|pair| tells_of_drug(pair) && is_unused(pair.0)));
@@ -121,7 +120,7 @@ impl Layout {
         let mut by_name: BTreeMap<(&str, &str), Vec<usize>> = BTreeMap::new();
         for &row in rows {
             by_name
-                .entry((table.cell(row, test), unit.map_or("", |unit| table.cell(row, unit))))
+                .entry((table.text(row, test), unit.map_or("", |unit| table.text(row, unit))))
                 .or_default()
                 .push(row);
         }

@@ -6,7 +6,7 @@ mod layout;
 use std::collections::HashMap;
 
 use hemalens_lab::parse::is_missing;
-use hemalens_lab::{Error, Input, ReadOptions, Result, Sex, Table, quoted};
+use hemalens_lab::{Error, Input, KnownColumns, ReadOptions, Result, Sex, Table, quoted};
 
 use super::columns::{Field, columns};
 use super::workup::{Record, Value, Workup};
@@ -27,7 +27,10 @@ pub struct Workups {
 
 impl Workups {
     pub fn read(inputs: &[Input], options: &ReadOptions) -> Result<Self> {
-        let tables = inputs.iter().map(|input| Table::read(input, options)).collect::<Result<_>>()?;
+        let tables = inputs
+            .iter()
+            .map(|input| hemalens_lab::read_table(input, options, usize::MAX))
+            .collect::<Result<_>>()?;
         Self::from_tables(tables, options)
     }
 
@@ -56,13 +59,13 @@ impl Workups {
         let layout = Layout::new(table, &rows, options)?;
         // A serial number names a patient within its own table only.
         let scope = (layout.id == table.field("serial", options)?).then_some(index);
-        let mut notes = table.notes().to_vec();
+        let mut notes = table.notes().iter().map(ToString::to_string).collect::<Vec<_>>();
         let mut filled = vec![0; table.row_count()];
         for series in &layout.series {
             series
                 .rows
                 .iter()
-                .for_each(|&row| filled[row] += usize::from(!table.cell(row, series.column).is_empty()));
+                .for_each(|&row| filled[row] += usize::from(!table.text(row, series.column).is_empty()));
         }
         let record =
             |(row, cells)| Record { table: index, row, date: None, entries: Vec::with_capacity(cells) };
@@ -74,7 +77,7 @@ impl Workups {
             for (&row, parsed) in series.rows.iter().zip(reader.read(series)?) {
                 let Some(parsed) = parsed else { continue };
                 let value = parsed.unwrap_or_else(|remedy| {
-                    let text = table.cell(row, series.column);
+                    let text = table.text(row, series.column);
                     warnings[row].push(format!(
                         "{} {} cannot be read ({remedy})",
                         series.field.column().key,
@@ -90,7 +93,7 @@ impl Workups {
             records.into_iter().zip(warnings).filter(|(record, _)| rows.binary_search(&record.row).is_ok())
         {
             record.date = record.get(Field::CollectedAt).and_then(Value::date);
-            let id = layout.id.map(|column| table.cell(record.row, column)).filter(|id| !is_missing(id));
+            let id = layout.id.map(|column| table.text(record.row, column)).filter(|id| !is_missing(id));
             let next = self.patients.len();
             let patient = id.map_or(next, |id| *by_id.entry((scope, id)).or_insert(next));
             if patient == next {
@@ -143,7 +146,7 @@ impl Workups {
         let field = Field::named(name)
             .filter(|&field| self.patients.iter().any(|patient| patient.stated(field).next().is_some()));
         let of_record = |record: &Record| match columns[record.table] {
-            Some(column) => Some(self.tables[record.table].cell(record.row, column).to_owned())
+            Some(column) => Some(self.tables[record.table].text(record.row, column).to_owned())
                 .filter(|text| !is_missing(text)),
             None => record.get(field?).map(Value::to_string),
         };
@@ -161,7 +164,7 @@ pub fn column_key(header: &str) -> Option<&'static str> {
 
 /// The template's row of explanations, whichever of its columns were kept.
 fn is_explanation(table: &Table, row: usize) -> bool {
-    let text = table.cell(row, 0);
+    let text = table.text(row, 0);
     text.contains(": ") && columns().iter().any(|column| text.ends_with(&column.help))
 }
 

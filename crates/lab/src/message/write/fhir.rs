@@ -4,7 +4,8 @@ use std::io::{self, Write};
 
 use serde_json::{Value, json};
 
-use super::{Content, Line, MessageWriter, ORDER, System, flag_code};
+use super::lines::{Content, Line, ORDER, System, flag_code};
+use super::writer::MessageWriter;
 use crate::message::fhir;
 use crate::{Bound, Sample, Sex};
 

@@ -3,7 +3,8 @@
 use std::fmt::Write as _;
 use std::io::{self, Write};
 
-use super::{Content, Line, MessageWriter, ORDER, System, flag_code};
+use super::lines::{Content, Line, ORDER, System, flag_code};
+use super::writer::MessageWriter;
 use crate::message::hl7;
 use crate::{Bound, Moment, Sample, Sex};
 

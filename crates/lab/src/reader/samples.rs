@@ -1,0 +1,284 @@
+//! The samples of some inputs, a batch at a time.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use hemalens_table::Parameter;
+
+use super::source::{Source, Wide, no_blood_count};
+use crate::dictionary::Dictionary;
+use crate::join::{Index, Joined};
+use crate::message::{Event, fhir};
+use crate::options::own_key;
+use crate::table::wide::Plan;
+use crate::{
+    Analyte, AnalyteSet, Error, FileFormat, FileSummary, Input, ReadOptions, Result, Sample, SampleColumns,
+    quoted,
+};
+use hemalens_table::read::Rows;
+use hemalens_table::read::find_header;
+
+/// Samples are given out in slices of this many, which stay in the processor's cache.
+const SLICE: usize = 512;
+const PROBLEMS_A_FILE: usize = 1000;
+
+/// The samples of some inputs, in batches and in order.
+pub struct Reader {
+    files: Vec<FileSummary>,
+    columns: SampleColumns,
+    analytes: AnalyteSet,
+    stream: Stream,
+}
+
+enum Stream {
+    Tables(VecDeque<(usize, Box<Wide>)>),
+    Joined(Box<Joined>),
+    Given(std::vec::IntoIter<Sample>),
+}
+
+pub struct Batch(Content);
+
+enum Content {
+    Rows { plan: Arc<Plan>, rows: Rows, before: usize },
+    Samples(Vec<Sample>),
+}
+
+/// Opens the inputs, and settles their columns and units.
+pub fn read(inputs: &[Input], options: &ReadOptions) -> Result<Reader> {
+    options.check_keys()?;
+    let mut store = fhir::Store::default();
+    let open = |(number, input): (usize, &Input)| {
+        Source::open(input, number, inputs.len() == 1, options, &mut store)
+            .map_err(|error| input.blame(error))
+    };
+    let (mut sources, files): (Vec<_>, Vec<_>) =
+        inputs.iter().enumerate().map(open).collect::<Result<_>>()?;
+    check_headers(&files, options)?;
+    for (number, record) in store.records(&mut Dictionary::new(options)?) {
+        if let Source::Loaded(records) = &mut sources[number] {
+            Arc::make_mut(records).push(record);
+        }
+    }
+
+    let mut reader = Reader { files, ..Reader::of(Vec::new()) };
+    reader.columns = reader.columns.keeping(&options.keep);
+    let plans: Vec<_> = sources
+        .iter()
+        .filter_map(|source| if let Source::Wide(wide) = source { Some(&wide.plan) } else { None })
+        .collect();
+    for plan in &plans {
+        plan.add_to(&mut reader.columns);
+        reader.analytes = reader.analytes.union(plan.analytes());
+    }
+    // Tables that each have counts of their own are not joined, and need no index.
+    if plans.len() == sources.len() && (plans.len() == 1 || plans.iter().all(|plan| plan.has_count)) {
+        let tables = sources
+            .into_iter()
+            .enumerate()
+            .filter_map(|(at, source)| if let Source::Wide(wide) = source { Some((at, wide)) } else { None });
+        reader.stream = Stream::Tables(tables.collect());
+    } else {
+        reader.stream = Stream::Joined(reader.join(&sources, options)?.into());
+    }
+    Ok(reader)
+}
+
+/// A header that the user gave must be in some file, unless it may be the name of a test.
+fn check_headers(files: &[FileSummary], options: &ReadOptions) -> Result<()> {
+    let headers: Vec<Vec<String>> =
+        files.iter().map(|file| file.columns.iter().map(|column| column.header.clone()).collect()).collect();
+    let has_tests = files.iter().any(|file| file.format != FileFormat::WideTable);
+    let has_messages = files.iter().any(|file| file.columns.is_empty());
+    let chosen = options
+        .columns
+        .iter()
+        .filter(|(key, _)| !has_tests || own_key(key).and_then(Analyte::from_key).is_none());
+    let kept = options.keep.iter().filter(|header| !has_messages || !Dictionary::can_keep(header));
+    for wanted in chosen.map(|(_, header)| header).chain(kept).filter(|header| !header.is_empty()) {
+        if headers.iter().all(|headers| find_header(headers, wanted).is_err()) {
+            let Some(at) = headers.iter().position(|headers| !headers.is_empty()) else {
+                return Err(Error::invalid(format!("messages have no column {}", quoted(wanted))));
+            };
+            find_header(&headers[at], wanted).map_err(|error| error.in_file(&files[at].name))?;
+        }
+    }
+    Ok(())
+}
+
+impl Reader {
+    /// A reader of samples that are in memory.
+    pub fn of(samples: Vec<Sample>) -> Self {
+        Self {
+            files: Vec::new(),
+            columns: SampleColumns::of(&samples),
+            analytes: samples.iter().fold(AnalyteSet::default(), |all, sample| all.union(sample.reported())),
+            stream: Stream::Given(samples.into_iter()),
+        }
+    }
+
+    /// Reads everything once, to learn the columns and which records belong together.
+    fn join(&mut self, sources: &[Source], options: &ReadOptions) -> Result<Joined> {
+        let (mut index, mut counts, mut any_sample) = (Index::default(), vec![0; sources.len()], false);
+        for (number, source) in sources.iter().enumerate() {
+            let FileSummary { notes, problems, .. } = &mut self.files[number];
+            let (mut others, mut damaged) = (0, problems.len());
+            for event in source.events(number, options) {
+                match event? {
+                    Event::Record(record) => {
+                        index.add(&record);
+                        counts[number] += 1;
+                        any_sample |= record.is_sample();
+                        others += usize::from(
+                            !record.is_sample() && !record.is_revision() && !record.is_supplement(),
+                        );
+                        self.analytes = self.analytes.union(record.analytes());
+                        self.columns.cover(&record.sample);
+                    }
+                    Event::Note(note) => notes.push(note.into()),
+                    Event::Problem(problem) => {
+                        problems.extend((damaged < PROBLEMS_A_FILE).then_some(problem));
+                        damaged += 1;
+                    }
+                }
+            }
+            problems.truncate(PROBLEMS_A_FILE);
+            let unlisted = damaged - problems.len();
+            problems.extend((unlisted > 0).then(|| format!("and {unlisted} more are damaged")));
+            notes.extend((others > 0).then(|| format!("orders or times with no blood count, hemoglobin analysis or ferritin were skipped: {others}").into()));
+        }
+        if let Some(file) = self.files.first().filter(|_| !any_sample) {
+            return Err(nothing_found(file).in_file(&file.name));
+        }
+        self.columns.add_analytes(self.analytes);
+        Joined::new(index, || {
+            let each: Vec<_> = sources
+                .iter()
+                .enumerate()
+                .map(|(number, source)| source.records(number, counts[number], options))
+                .collect();
+            Box::new(each.into_iter().flatten())
+        })
+    }
+
+    /// The output columns that these samples can fill.
+    pub fn columns(&self) -> &SampleColumns {
+        &self.columns
+    }
+
+    /// The analytes that any sample may have.
+    pub fn analytes(&self) -> AnalyteSet {
+        self.analytes
+    }
+
+    /// How each input was read. A long file may add a note when its end is reached.
+    pub fn files(&self) -> &[FileSummary] {
+        &self.files
+    }
+
+    pub fn into_samples(self) -> Result<Vec<Sample>> {
+        let mut samples = Vec::new();
+        for batch in self {
+            samples.extend(batch?.into_samples());
+        }
+        Ok(samples)
+    }
+
+    fn next_batch(&mut self) -> Result<Option<Content>> {
+        let samples: Vec<_> = match &mut self.stream {
+            Stream::Given(samples) => samples.take(SLICE).collect(),
+            Stream::Joined(joined) => {
+                std::iter::from_fn(|| joined.next_sample().transpose()).take(SLICE).collect::<Result<_>>()?
+            }
+            Stream::Tables(tables) => {
+                while let Some((number, table)) = tables.front_mut() {
+                    let rows = table
+                        .first
+                        .take()
+                        .map_or_else(|| table.stream.batch(), Ok)
+                        .map_err(|error| table.input.blame(error))?;
+                    self.files[*number].notes.append(&mut table.stream.layout.notes);
+                    if !rows.is_empty() {
+                        let before = table.rows_given;
+                        table.rows_given += rows.len();
+                        return Ok(Some(Content::Rows { plan: Arc::clone(&table.plan), rows, before }));
+                    }
+                    tables.pop_front();
+                }
+                Vec::new()
+            }
+        };
+        Ok((!samples.is_empty()).then_some(Content::Samples(samples)))
+    }
+}
+
+fn nothing_found(file: &FileSummary) -> Error {
+    if !file.columns.is_empty() {
+        return no_blood_count(&file.columns.iter().map(|column| &column.header).collect::<Vec<_>>());
+    }
+    let notes: String = file
+        .problems
+        .iter()
+        .chain(file.notes.iter().map(|note| &note.text))
+        .take(3)
+        .map(|note| format!(" ({note})"))
+        .collect();
+    Error::invalid(format!(
+        "no blood count, hemoglobin analysis or ferritin was found{notes}. Tests are known by LOINC code or by \
+         name"
+    ))
+    .or_else(Parameter::Column.to("give a local code").of("mcv"))
+}
+
+impl Iterator for Reader {
+    type Item = Result<Batch>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        let next = self.next_batch();
+        if next.is_err() {
+            self.stream = Stream::Given(Vec::new().into_iter());
+        }
+        next.map(|content| content.map(Batch)).transpose()
+    }
+}
+
+impl Batch {
+    pub fn sample_count(&self) -> usize {
+        match &self.0 {
+            Content::Rows { rows, .. } => rows.len(),
+            Content::Samples(samples) => samples.len(),
+        }
+    }
+
+    /// Gives the samples a slice at a time, which stays in the processor's cache.
+    pub fn for_each_slice<E>(&self, mut visit: impl FnMut(&[Sample]) -> Result<(), E>) -> Result<(), E> {
+        let (plan, rows, before) = match &self.0 {
+            Content::Samples(samples) => return visit(samples),
+            Content::Rows { plan, rows, before } => (plan, rows, before),
+        };
+        let mut scratch = Vec::new();
+        for start in (0..rows.len()).step_by(SLICE) {
+            scratch.resize_with(SLICE.min(rows.len() - start), Sample::default);
+            for (at, sample) in (start..).zip(scratch.iter_mut()) {
+                plan.fill(rows.row(at), before + at + 1, sample);
+            }
+            visit(&scratch)?;
+        }
+        Ok(())
+    }
+
+    pub fn for_each(&self, mut visit: impl FnMut(&Sample)) {
+        let Ok(()) = self.for_each_slice(|samples| {
+            samples.iter().for_each(&mut visit);
+            Ok::<_, std::convert::Infallible>(())
+        });
+    }
+
+    pub fn into_samples(self) -> Vec<Sample> {
+        match self.0 {
+            Content::Samples(samples) => samples,
+            Content::Rows { plan, rows, before } => {
+                rows.iter().enumerate().map(|(at, row)| plan.sample(row, before + at + 1)).collect()
+            }
+        }
+    }
+}

@@ -1,0 +1,43 @@
+//! The names by which a table's header is found.
+
+use hemalens_table::parse::name_key;
+use hemalens_table::read::Catalog;
+
+use crate::field::Field;
+use crate::naming::{self, Rank};
+use crate::unit::Unit;
+
+pub(crate) struct Names;
+
+impl Catalog for Names {
+    /// Results count double, so that a block of patient details above a table does not win.
+    fn weight(&self, cell: &str) -> usize {
+        match Field::recognize(cell).map(|heading| (heading.field, heading.place)) {
+            Some((Field::Test | Field::Value | Field::Unit, _)) => 2,
+            Some((Field::Serial, _) | (_, usize::MAX)) => 0,
+            Some(_) => 1,
+            None => 2 * usize::from(is_analyte(cell)),
+        }
+    }
+
+    fn names_results(&self, header: &[&str]) -> bool {
+        let has = |field| {
+            header.iter().any(|cell| Field::recognize(cell).is_some_and(|heading| heading.field == field))
+        };
+        header.iter().any(|cell| is_analyte(cell)) || has(Field::Test) && has(Field::Value)
+    }
+
+    fn looks_like_unit(&self, cell: &str) -> bool {
+        let is_other = ["kg", "cm", "mmhg", "sec", "bpm", "gpl", "mpl", "uml", "iuml"]
+            .contains(&name_key(cell).as_str());
+        naming::looks_like_unit(cell) || is_other
+    }
+
+    fn knows_unit(&self, cell: &str) -> bool {
+        Unit::is_known(cell)
+    }
+}
+
+fn is_analyte(cell: &str) -> bool {
+    naming::recognize(cell, "").is_some_and(|named| named.rank >= Rank::Name)
+}

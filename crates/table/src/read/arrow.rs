@@ -1,0 +1,79 @@
+//! Parquet, Arrow files and streams, and data frames, as batches of a chosen size.
+
+use std::io::{Cursor, Read};
+
+use arrow_array::{RecordBatch, RecordBatchReader};
+use arrow_ipc::reader::{FileReader, StreamReader};
+use arrow_schema::SchemaRef;
+use parquet::arrow::arrow_reader::ParquetRecordBatchReader;
+
+use super::rows::Rows;
+use crate::input::Bytes;
+use crate::{Error, Result};
+
+const SIZE_LIMIT: u64 = 1 << 30;
+const PARQUET: &[u8] = b"PAR1";
+const ARROW_FILE: &[u8] = b"ARROW1";
+/// Each message of a stream starts with this mark.
+const ARROW_STREAM: &[u8] = b"\xff\xff\xff\xff";
+
+pub(super) fn is_arrow(start: &[u8]) -> bool {
+    // The bytes after the marks tell them from a CSV whose first header is PAR1.
+    let is_binary = start.iter().take(12).any(|byte| matches!(byte, 0..=8 | 0x15));
+    is_binary && [PARQUET, ARROW_FILE, ARROW_STREAM].iter().any(|mark| start.starts_with(mark))
+}
+
+pub(super) struct ArrowSource {
+    reader: Box<dyn RecordBatchReader + Send>,
+    pub schema: SchemaRef,
+    /// What is left of the batch that was read last.
+    rest: Option<RecordBatch>,
+    given: usize,
+}
+
+impl ArrowSource {
+    pub fn new(reader: Box<dyn RecordBatchReader + Send>) -> Self {
+        Self { schema: reader.schema(), reader, rest: None, given: 0 }
+    }
+
+    /// Two of the formats have their index at the end, so the file is held in memory, still compressed.
+    pub fn open(bytes: Bytes, batch_rows: usize) -> Result<Self> {
+        let mut file = Vec::new();
+        if bytes.take(SIZE_LIMIT + 1).read_to_end(&mut file)? as u64 > SIZE_LIMIT {
+            return Err(Error::too_large(
+                "the file is larger than the limit of 1 GB; split it, or save it as CSV",
+            ));
+        }
+        Ok(Self::new(if file.starts_with(PARQUET) {
+            Box::new(
+                ParquetRecordBatchReader::try_new(bytes::Bytes::from(file), batch_rows).map_err(damaged)?,
+            )
+        } else if file.starts_with(ARROW_FILE) {
+            Box::new(FileReader::try_new(Cursor::new(file), None).map_err(damaged)?)
+        } else {
+            Box::new(StreamReader::try_new(Cursor::new(file), None).map_err(damaged)?)
+        }))
+    }
+
+    /// The next rows, as many as `wanted` however the source was cut into batches; none at the end.
+    pub fn read(&mut self, wanted: usize) -> Result<Rows> {
+        let (mut parts, mut count) = (Vec::new(), 0);
+        while count < wanted {
+            let Some(batch) = self.rest.take().map(Ok).or_else(|| self.reader.next()) else { break };
+            let batch = batch.map_err(damaged)?;
+            let taken = batch.num_rows().min(wanted - count);
+            self.rest = (taken < batch.num_rows()).then(|| batch.slice(taken, batch.num_rows() - taken));
+            parts.push(batch.slice(0, taken));
+            count += taken;
+        }
+        let batch = arrow_select::concat::concat_batches(&self.schema, &parts).map_err(damaged)?;
+        // Rows are numbered as in a spreadsheet, below the header.
+        let first_line = self.given + 2;
+        self.given += count;
+        Ok(Rows::of_batch(&batch, first_line))
+    }
+}
+
+fn damaged(error: impl std::fmt::Display) -> Error {
+    Error::invalid(format!("cannot be read as Parquet or Arrow ({error}); write it again, or save it as CSV"))
+}

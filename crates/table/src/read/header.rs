@@ -1,0 +1,164 @@
+//! Which row is the header, and which rows below it hold no data.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use super::rows::{Row, Rows};
+use crate::parse::{Span, WORDS, is_missing, is_number, name_key};
+
+/// What the caller knows of names, by which a header is told from the titles above it and the units below.
+pub trait Catalog: Sync {
+    /// How strongly a cell speaks for its row being the header; 0 if it is no known name.
+    fn weight(&self, cell: &str) -> usize;
+
+    /// Whether a header's names are those of results, and not of notes, a legend or reference ranges.
+    fn names_results(&self, header: &[&str]) -> bool;
+
+    /// Whether a cell is, or looks like, a unit.
+    fn looks_like_unit(&self, cell: &str) -> bool;
+
+    /// Whether a cell that starts with a digit is a unit all the same, as `10^9/L` is.
+    fn knows_unit(&self, cell: &str) -> bool;
+}
+
+/// How far down the header may be.
+pub(super) const DEPTH: usize = 100;
+
+/// The row that names the most columns that we know; else the fullest row above the numbers.
+pub(super) fn find(rows: &Rows, catalog: &dyn Catalog) -> Option<usize> {
+    let top = || rows.iter().take(DEPTH).enumerate().filter(|(_, row)| !is_decoration(*row));
+    let has_number = |row: Row<'_>| row.filled().any(is_number);
+    let width = most_common(top().map(|(_, row)| row.width()).filter(|width| *width > 1)).unwrap_or(1);
+    let is_wide = |row: Row<'_>| 2 * row.filled().count() > width;
+
+    // A table of words alone has many rows without numbers, and its header is among the first.
+    let wordy = top().filter(|(_, row)| !has_number(*row) && row.filled().count() > 1).take(12);
+    let known = wordy.map(|(at, row)| (known_names(row, catalog), Reverse(at))).max();
+    if let Some((2.., Reverse(best))) = known {
+        // The header of a second table may know more, but the first table's rows are no titles.
+        let header = names(rows.row(best));
+        let has_data =
+            |at: usize| rows.iter().take(best).skip(at + 1).any(|row| has_number(row) && is_wide(row));
+        let first =
+            top().find(|&(at, row)| at < best && likeness(row, &header) != Likeness::None && has_data(at));
+        return Some(first.map_or(best, |(at, _)| at));
+    }
+    let above_numbers = top().take_while(|(_, row)| !(has_number(*row) && is_wide(*row)));
+    // An index column often has no name.
+    let fullness =
+        |row: Row<'_>| (row.filled().count() + usize::from(width > 2 && row.text(0).is_empty())).min(width);
+    let fullest =
+        above_numbers.filter(|(_, row)| is_wide(*row)).max_by_key(|(at, row)| (fullness(*row), Reverse(*at)));
+    let first_wide = || {
+        let (at, row) = top().find(|(_, row)| is_wide(*row))?;
+        // Stray separators can make the data look wider than its header.
+        let above = top().take_while(|(other, _)| *other < at).last();
+        let is_header = |(_, above): &(usize, Row<'_>)| {
+            above.filled().count() > 1 && !has_number(*above) && row.filled().skip(1).any(is_number)
+        };
+        above.filter(is_header).or(Some((at, row)))
+    };
+    fullest.or_else(first_wide).or_else(|| top().next()).map(|(at, _)| at)
+}
+
+fn known_names(row: Row<'_>, catalog: &dyn Catalog) -> usize {
+    let weights: Vec<_> =
+        row.filled().take(300).map(|cell| catalog.weight(cell)).filter(|weight| *weight > 0).collect();
+    if weights.len() > 1 { weights.iter().sum() } else { 0 }
+}
+
+/// Whether a sheet has results of samples, and not only notes, a legend or reference ranges.
+pub(super) fn holds_results(rows: &Rows, catalog: &dyn Catalog) -> bool {
+    let Some(at) = find(rows, catalog) else { return false };
+    let has_numbers = rows.iter().skip(at + 1).take(DEPTH).any(|row| row.filled().any(is_number));
+    has_numbers && catalog.names_results(&rows.row(at).filled().collect::<Vec<_>>())
+}
+
+/// Whether another sheet has rows under much the same header, as a second month or a second site would.
+pub(super) fn is_continued_by(sheet: &Rows, other: &Rows, catalog: &dyn Catalog) -> bool {
+    let Some((ours, theirs)) = find(sheet, catalog).zip(find(other, catalog)) else { return false };
+    theirs + 1 < other.len() && likeness(other.row(theirs), &names(sheet.row(ours))) != Likeness::None
+}
+
+pub(super) fn names(header: Row<'_>) -> Vec<String> {
+    header.texts().take(header.width()).map(str::to_owned).collect()
+}
+
+pub(super) fn is_unit_row(row: Row<'_>, catalog: &dyn Catalog) -> bool {
+    let is_unit = |cell: &&str| {
+        let cell = cell.trim_matches(['(', ')', '[', ']']);
+        catalog.looks_like_unit(cell) || (cell.len() > 2 && Span::named(cell).is_some())
+    };
+    let said = || row.filled().filter(|cell| !is_missing(cell));
+    let is_value = |cell: &str| {
+        is_number(cell) || (cell.starts_with(|c: char| c.is_ascii_digit()) && !catalog.knows_unit(cell))
+    };
+    !said().any(is_value) && 2 * said().filter(is_unit).count() > said().count()
+}
+
+/// An empty row, a ruler, a comment or the fence of pasted text.
+#[inline]
+pub(super) fn is_decoration(row: Row<'_>) -> bool {
+    if row.packed().as_bytes().first().is_some_and(u8::is_ascii_alphanumeric) {
+        return false;
+    }
+    let first = row.text(0);
+    let is_remark = first.starts_with("# ") || first.starts_with("```") || first.starts_with("//");
+    (is_remark && row.width() == 1) || row.filled().all(|cell| cell.chars().all(|c| "-=_:".contains(c)))
+}
+
+/// A line such as `Page 2 of 3`, alone in its row.
+pub(super) fn is_footer(row: Row<'_>) -> bool {
+    let first_word = row.text(0).split_once(' ').map(|(word, _)| word);
+    first_word.is_some_and(|word| WORDS.footers.has(word)) && row.width() == 1
+}
+
+pub(super) fn is_reference_row(row: Row<'_>) -> bool {
+    row.filled().next().is_some_and(|label| WORDS.references.has(label))
+}
+
+/// How many of the last rows may sum up the others. Only at a table's end is that so.
+pub(super) fn summary_rows(rows: &Rows) -> usize {
+    const MOST: usize = 12;
+    let is_label = |label: &&str| WORDS.summaries.has(label) || WORDS.lesser_summaries.has(label);
+    (1..rows.len()).rev().take(MOST).map(|at| rows.row(at).text(0)).take_while(is_label).count()
+}
+
+/// How many rows to leave out at the end. A label that other rows have too is a category, such as "average".
+pub(super) fn final_summary_rows(rows: &Rows) -> usize {
+    let first = rows.len() - summary_rows(rows);
+    let is_sure = |label: &str| {
+        let is_category = || rows.texts(0).filter(|cell| *cell == label).count() > 1;
+        WORDS.summaries.has(label) && (name_key(label).contains("total") || !is_category())
+    };
+    (first..rows.len()).find(|&at| is_sure(rows.row(at).text(0))).map_or(0, |at| rows.len() - at)
+}
+
+/// How a row stands to the header.
+#[derive(PartialEq)]
+pub(super) enum Likeness {
+    None,
+    Same,
+    /// The header of a second table, with the columns changed or in another order.
+    Other,
+}
+
+#[inline]
+pub(super) fn likeness(row: Row<'_>, header: &[String]) -> Likeness {
+    if header.iter().enumerate().all(|(at, name)| row.text(at).eq_ignore_ascii_case(name)) {
+        return if row.width() == header.len() { Likeness::Same } else { Likeness::Other };
+    }
+    let starts_with_digit = |cell: &str| cell.as_bytes().first().is_some_and(u8::is_ascii_digit);
+    let is_name = |cell: &&str| header.iter().any(|name| name.eq_ignore_ascii_case(cell));
+    let is_header = !row.texts().any(starts_with_digit)
+        && row.filled().take(3).any(|cell| is_name(&cell))
+        && 2 * row.filled().take(64).filter(is_name).count() > header.len().clamp(2, 64);
+    if is_header { Likeness::Other } else { Likeness::None }
+}
+
+/// The larger wins a tie.
+pub(super) fn most_common(values: impl Iterator<Item = usize>) -> Option<usize> {
+    let mut counts = BTreeMap::new();
+    values.for_each(|value| *counts.entry(value).or_insert(0usize) += 1);
+    counts.into_iter().max_by_key(|&(value, count)| (count, value)).map(|(value, _)| value)
+}

@@ -1,0 +1,20 @@
+//! Any table, as headers and typed cells.
+//!
+//! A file is opened as a [`RowStream`], below whatever titles it has (`header`). [`Table`] holds all its rows;
+//! long jobs take them a batch at a time.
+
+mod arrow;
+mod delimited;
+mod header;
+mod lookup;
+mod rows;
+mod stream;
+mod table;
+mod values;
+mod workbook;
+
+pub use header::Catalog;
+pub use lookup::{find_header, listed, suggestion};
+pub use rows::{Row, Rows};
+pub use stream::{Layout, Opened, RowStream};
+pub use table::Table;

@@ -1,0 +1,21 @@
+//! Result rows on their way out.
+//!
+//! A result has a [`Schema`], and puts its cells, in that order, into anything that takes [`Cells`]. Worker
+//! threads fill [`Block`]s, which encode as they go, and one thread appends the blocks to a [`RowWriter`].
+
+mod batches;
+mod block;
+mod builder;
+mod file;
+mod number;
+mod schema;
+mod text;
+mod whole_file;
+mod xlsx;
+
+pub use batches::Batches;
+pub use block::{Block, Cells, RowWriter};
+pub use file::{FileWriter, RowFormat};
+pub use number::{Decimal, rounded};
+pub use schema::{Field, Kind, Schema, TextLayout};
+pub use whole_file::{WholeFile, write_whole};
