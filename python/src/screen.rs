@@ -42,7 +42,8 @@ pub fn screen(
     let Options { model, rules, prevalence, capacity, formulas } = options;
     threads.run(reading.py(), |job| -> Result<_> {
         let (model, rules) = (model.map(|model| model.get().0.clone()), rules.map(load_rules).transpose()?);
-        let screener = Screener::new(Settings { rules, model, prevalence, formulas, capacity })?;
+        let screener =
+            Screener::new(Settings { rules, model, prevalence, formulas, capacity, ..Settings::default() })?;
         let mut reader = match people {
             People::Values(pairs) => Reader::of(vec![Sample::from_pairs(&pairs, &read)?]),
             People::Sources(sources) => screener.read(&Source::into_inputs(sources), &read)?,

@@ -69,11 +69,14 @@ pub fn serve(config: Config, ready: impl FnOnce(&str)) -> Result<(), Error> {
     let tls = tls.as_ref().map(listen::tls_acceptor).transpose()?;
     let scheme = if tls.is_some() { "https" } else { "http" };
     let guard = Arc::new(guard::Guard::new(scheme, address.ip().is_loopback(), token));
-    let router = api::router(api::App::new(screening, Adviser::new(thrombophilia_rules, Vec::new()))?)
-        .merge(assets::router())
-        .fallback(problem::not_found)
-        .method_not_allowed_fallback(problem::wrong_method)
-        .layer(axum::middleware::from_fn_with_state(guard, guard::check));
+    let router = api::router(api::App::new(
+        screening,
+        Adviser::new(thrombophilia_rules, Vec::new(), Default::default()),
+    )?)
+    .merge(assets::router())
+    .fallback(problem::not_found)
+    .method_not_allowed_fallback(problem::wrong_method)
+    .layer(axum::middleware::from_fn_with_state(guard, guard::check));
 
     let workers = rayon::current_num_threads();
     let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(workers).enable_all().build()?;

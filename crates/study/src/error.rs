@@ -3,7 +3,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use hemalens_lab::quoted;
+use hemalens_lab::{Note, quoted};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -24,6 +24,11 @@ pub enum Error {
 }
 
 impl Error {
+    /// The cause, with its remedies.
+    pub fn note(&self) -> Note {
+        if let Self::Read(error) = self { error.note() } else { self.to_string().into() }
+    }
+
     pub(crate) fn file(path: &Path) -> impl FnOnce(io::Error) -> Self {
         move |cause| Self::File { path: path.to_owned(), cause }
     }

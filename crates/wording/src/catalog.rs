@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::fmt;
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use hemalens_table::read::suggestion;
 use hemalens_table::{Decimal, Error, Result, quoted};
@@ -13,10 +13,17 @@ use crate::phrase::Phrase;
 
 const FORMAT_VERSION: i64 = 1;
 
+/// Cheap to clone. The default is English.
 #[derive(Clone, Debug)]
 pub struct Wording {
     language: String,
-    phrases: FxHashMap<(&'static str, &'static str), Phrase>,
+    phrases: Arc<FxHashMap<(&'static str, &'static str), Phrase>>,
+}
+
+impl Default for Wording {
+    fn default() -> Self {
+        Self::english().clone()
+    }
 }
 
 impl Wording {
@@ -36,7 +43,7 @@ impl Wording {
             let phrase =
                 |text: &toml::Value| text.as_str().and_then(Phrase::parse).expect("a test checks it");
             let phrases = entries(&FILE).map(|(code, text)| (code, phrase(text))).collect();
-            Wording { language: "en".to_owned(), phrases }
+            Wording { language: "en".to_owned(), phrases: Arc::new(phrases) }
         });
         &WORDING
     }
@@ -81,7 +88,7 @@ impl Wording {
             };
             let phrase = replacement(words, english)
                 .map_err(|problem| Error::invalid(format!("the message {code} {problem}")))?;
-            wording.phrases.insert(known, phrase);
+            Arc::make_mut(&mut wording.phrases).insert(known, phrase);
         }
         Ok(wording)
     }

@@ -7,6 +7,7 @@ use std::io;
 
 use hemalens_clinic::couple::{Outlook, Partner, Risk};
 use hemalens_table::{Cell, Kind, RowWriter, Schema};
+use hemalens_wording::Wording;
 
 pub use pairing::{Pairing, Unpaired, from_file};
 
@@ -36,6 +37,7 @@ pub struct Couple {
 pub struct Couples {
     pub couples: Vec<Couple>,
     pub unpaired: Vec<Unpaired>,
+    pub wording: Wording,
     from_file: bool,
 }
 
@@ -91,12 +93,17 @@ impl Couple {
 }
 
 impl Couples {
-    pub fn stated(first: &str, second: &str) -> Result<Self, hemalens_clinic::couple::StateError> {
+    pub fn stated(
+        first: &str,
+        second: &str,
+        wording: Wording,
+    ) -> Result<Self, hemalens_clinic::couple::StateError> {
         let members = [Member::stated(first, first.parse()?), Member::stated(second, second.parse()?)];
         Ok(Self {
             couples: vec![Couple::new(String::new(), members, None)],
             unpaired: Vec::new(),
             from_file: false,
+            wording,
         })
     }
 

@@ -4,12 +4,12 @@ use std::collections::HashMap;
 
 use hemalens_clinic::couple::Partner;
 use hemalens_clinic::screening::Finding;
-use hemalens_lab::{FileSummary, Input, ReadOptions, Sample, parse, quoted};
-use hemalens_table::DisjointSets;
+use hemalens_lab::{Error, FileSummary, Input, ReadOptions, Sample, parse, quoted};
+use hemalens_table::{DisjointSets, Parameter};
 use indexmap::IndexMap;
 
 use super::{Couple, Couples, Member};
-use crate::screening::{Error, Result, Screener, Screening, has_column};
+use crate::screening::{Result, Screener, Screening, has_column};
 
 /// Rows that do not make one couple. Guessing could pair the wrong people.
 #[derive(Clone, Debug)]
@@ -48,19 +48,18 @@ pub fn from_file(
     let keep_if_present = [&pairs[..], &genotypes].concat();
     let mut reader =
         screener.read(inputs, &ReadOptions { keep: Vec::new(), keep_if_present, ..options.clone() })?;
-    let find = |names: &[String], option: &str| {
+    let find = |names: &[String], parameter: Parameter| {
         let missing = || {
-            Error::Setting(format!(
-                "there is no column {}; name the right one with {option}",
-                quoted(&names[0])
-            ))
+            Error::invalid(format!("there is no column {}", quoted(&names[0])))
+                .or_else(parameter.to("name the right one"))
         };
         names.iter().position(|name| has_column(&reader, name)).ok_or_else(missing)
     };
     // Messages have no columns, but may still give a patient's identifier or the like.
     let has_messages = reader.files().iter().any(|file| file.columns.is_empty());
-    let pair_at = if has_messages && pairing.pair_by.is_some() { 0 } else { find(&pairs, "--pair-by")? };
-    let genotype_at = match find(&genotypes, "--genotype") {
+    let pair_at =
+        if has_messages && pairing.pair_by.is_some() { 0 } else { find(&pairs, Parameter::PairBy)? };
+    let genotype_at = match find(&genotypes, Parameter::Genotype) {
         Err(_) if pairing.genotype.is_none() => None,
         found => Some(pairs.len() + found?),
     };
@@ -89,7 +88,10 @@ pub fn from_file(
         }
     }
     couples.sort_by(Couple::priority);
-    Ok((Couples { couples, unpaired, from_file: true }, reader.files().to_vec()))
+    Ok((
+        Couples { couples, unpaired, from_file: true, wording: screener.wording().clone() },
+        reader.files().to_vec(),
+    ))
 }
 
 /// Rows by couple, in order of first appearance. A row with no value stands alone.
@@ -131,7 +133,7 @@ fn member((sample, screening): &Person, genotype_at: Option<usize>) -> Result<Me
         .filter(|text| !parse::is_missing(text))
     {
         let stated =
-            dna.parse().map_err(|error| Error::Setting(format!("sample {}: {error}", quoted(&sample.id))))?;
+            dna.parse().map_err(|error| Error::invalid(format!("sample {}: {error}", quoted(&sample.id))))?;
         partner = partner.with_dna(stated);
         basis = format!("{basis}; DNA {dna}");
     }

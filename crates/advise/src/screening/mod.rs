@@ -12,6 +12,7 @@ use hemalens_clinic::screening::{Assessment, Rules, two_gene_chance};
 use hemalens_lab::{Analyte, AnalyteSet, Batch, Input, ReadOptions, Reader, Sample, parse, quoted};
 use hemalens_study::ModelFile;
 use hemalens_table::map_in_order;
+use hemalens_wording::Wording;
 
 pub use scorer::{Driver, built_in_model};
 pub use tally::Tally;
@@ -24,8 +25,6 @@ pub enum Error {
     Model(#[from] hemalens_study::Error),
     #[error("cannot write the results")]
     Write(#[from] std::io::Error),
-    #[error("{0}")]
-    Setting(String),
 }
 
 pub type Result<T> = std::result::Result<T, Error>;
@@ -35,6 +34,7 @@ pub type Result<T> = std::result::Result<T, Error>;
 pub struct Settings {
     pub rules: Option<Rules>,
     pub model: Option<ModelFile>,
+    pub wording: Wording,
     /// The share of carriers among those screened. It changes the probability shown, not who is referred.
     pub prevalence: Option<f64>,
     /// Whether rows include the published formulas.
@@ -46,6 +46,7 @@ pub struct Settings {
 pub struct Screener {
     rules: Cow<'static, Rules>,
     model: Cow<'static, ModelFile>,
+    wording: Wording,
     formulas: bool,
     capacity: Option<usize>,
 }
@@ -74,6 +75,7 @@ impl Screener {
         Ok(Self {
             rules: settings.rules.map_or_else(|| Cow::Borrowed(Rules::built_in()), Cow::Owned),
             model: scorer::checked_model(settings.model, settings.prevalence)?,
+            wording: settings.wording,
             formulas: settings.formulas,
             capacity: settings.capacity,
         })
@@ -83,13 +85,19 @@ impl Screener {
         &self.rules
     }
 
+    pub fn wording(&self) -> &Wording {
+        &self.wording
+    }
+
     /// Opens the inputs, with any columns that the model needs beside the blood results.
     pub fn read(&self, inputs: &[Input], options: &ReadOptions) -> Result<Reader> {
         let needed = self.model.kept_columns();
         let keep_if_present = [&options.keep_if_present[..], &needed].concat();
         let reader = hemalens_lab::read(inputs, &ReadOptions { keep_if_present, ..options.clone() })?;
         match needed.iter().find(|name| !has_column(&reader, name)) {
-            Some(name) => Err(Error::Setting(format!("the model needs a column {}", quoted(name)))),
+            Some(name) => {
+                Err(hemalens_lab::Error::invalid(format!("the model needs a column {}", quoted(name))).into())
+            }
             None => Ok(reader),
         }
     }

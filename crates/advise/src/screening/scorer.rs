@@ -7,7 +7,7 @@ use hemalens_lab::{AnalyteSet, Sample};
 use hemalens_learn::Context;
 use hemalens_study::{Explainer, ModelFile};
 
-use super::{Error, Result, Screener};
+use super::{Result, Screener};
 
 /// The model of `p_trait`. `models/trait/` holds it with the recipe that rebuilds it.
 pub fn built_in_model() -> &'static ModelFile {
@@ -39,9 +39,10 @@ pub(super) fn checked_model(
     let model = own.map_or_else(|| Cow::Borrowed(built_in_model()), Cow::Owned);
     if !model.classes.is_binary() {
         let classes = model.classes.count();
-        return Err(Error::Setting(format!(
+        return Err(hemalens_lab::Error::invalid(format!(
             "screening needs a model of two classes, and this one has {classes}"
-        )));
+        ))
+        .into());
     }
     Ok(prevalence.map(|share| model.at_prevalence(share)).transpose()?.map_or(model, Cow::Owned))
 }

@@ -9,9 +9,10 @@ use std::collections::BTreeMap;
 use std::{fmt, io};
 
 use hemalens_clinic::thrombophilia::{Assessment, Finding, Rules, Workups};
-use hemalens_lab::{Input, ReadOptions};
+use hemalens_lab::{Input, Note, ReadOptions};
 use hemalens_study::{ModelFile, Result};
 use hemalens_table::{Block, Cells, Kind, RowWriter, Schema, rounded, write_in_order};
+use hemalens_wording::Wording;
 
 use opinion::{CenterModel, Prediction};
 pub use opinion::{ModelSummary, Opinion};
@@ -21,6 +22,7 @@ const PATIENTS_PER_BLOCK: usize = 256;
 pub struct Adviser {
     rules: Rules,
     models: Vec<CenterModel>,
+    pub wording: Wording,
 }
 
 /// One patient's result.
@@ -37,7 +39,7 @@ pub struct Advised<'a> {
     /// By model, then by patient.
     predictions: Vec<Vec<Prediction>>,
     /// How the files were read, and what to know of the models.
-    pub notes: Vec<String>,
+    pub notes: Vec<Note>,
 }
 
 #[derive(Default)]
@@ -49,12 +51,12 @@ pub struct Tally {
 
 impl Adviser {
     /// Without `rules`, the built-in ones apply.
-    pub fn new(rules: Option<Rules>, models: Vec<ModelFile>) -> Self {
+    pub fn new(rules: Option<Rules>, models: Vec<ModelFile>, wording: Wording) -> Self {
         let mut named: Vec<CenterModel> = Vec::new();
         for file in models {
             named.push(CenterModel::new(file, &named));
         }
-        Self { rules: rules.unwrap_or_else(|| Rules::built_in().clone()), models: named }
+        Self { rules: rules.unwrap_or_else(|| Rules::built_in().clone()), models: named, wording }
     }
 
     /// Rows with one identifier are one patient, across all the inputs.
@@ -64,7 +66,7 @@ impl Adviser {
         let predictions = self.models.iter().map(predict).collect::<Result<_>>()?;
         let models = self.models.iter().map(|model| &model.summary);
         let cautions = models.filter_map(|model| Some(format!("{}: {}", model.name, model.caution()?)));
-        let notes = workups.notes.iter().cloned().chain(cautions).collect();
+        let notes = workups.notes.iter().cloned().chain(cautions).map(Note::from).collect();
         Ok(Advised { adviser: self, workups, predictions, notes })
     }
 }

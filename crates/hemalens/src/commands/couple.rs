@@ -48,7 +48,9 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
             global.note(couples.headline());
             couples
         }
-        [first, second] => Couples::stated(&first.to_string_lossy(), &second.to_string_lossy())?,
+        [first, second] => {
+            Couples::stated(&first.to_string_lossy(), &second.to_string_lossy(), Default::default())?
+        }
         _ => bail!("give one genotype for each partner, as in `hemalens couple beta untested`, or a file"),
     };
     match output.format {

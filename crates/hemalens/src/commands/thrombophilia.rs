@@ -46,7 +46,7 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
     }
     let rules = parse_file(args.rules.as_deref(), |text| Ok(Rules::from_toml(text)?))?;
     let models = args.model.iter().map(|path| ModelFile::load(path)).collect::<Result<_, _>>()?;
-    let adviser = Adviser::new(rules, models);
+    let adviser = Adviser::new(rules, models, Default::default());
     let advised = adviser.advise(&input::inputs(&args.files), &args.read.options())?;
     advised.notes.iter().for_each(|note| global.note(note));
 

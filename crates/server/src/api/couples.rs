@@ -25,7 +25,11 @@ pub struct Genotypes {
 #[utoipa::path(post, path = "/api/v1/couple", request_body = Genotypes,
     responses((status = 200, description = NEGOTIATED)))]
 pub async fn stated(wanted: Wanted, JsonBody(genotypes): JsonBody<Genotypes>) -> Result<Response> {
-    respond(&Couples::stated(&genotypes.first, &genotypes.second).map_err(Problem::unusable)?, wanted)
+    respond(
+        &Couples::stated(&genotypes.first, &genotypes.second, Default::default())
+            .map_err(Problem::unusable)?,
+        wanted,
+    )
 }
 
 #[derive(Deserialize, IntoParams)]
