@@ -2,6 +2,7 @@
 //! [`Wording`] has the words for each code, in English (`english/`) or in a laboratory's own file.
 
 mod catalog;
+mod codes;
 mod message;
 mod phrase;
 

@@ -44,6 +44,16 @@ fn every_message_in_the_source_has_words_for_exactly_its_values_and_every_code_i
         assert_eq!(english.phrase(section, key).unwrap().placeholders(), values, "{}", call[0]);
         used.insert((section, key));
     }
+    for declared in
+        all.split("codes!{").skip(1).filter_map(|rest| rest.split_once("pubenum")?.1.split_once('}'))
+    {
+        let (section, keys) = declared.0.split_once('{').unwrap();
+        let section = section.split('"').nth(1).unwrap();
+        for key in keys.split("=\"").skip(1).filter_map(|rest| rest.split('"').next()) {
+            let code = english.codes().find(|code| *code == (section, key));
+            used.insert(code.unwrap_or_else(|| panic!("{section}.{key} is not in the catalog")));
+        }
+    }
     assert!(used.len() > 40);
     // The keys of these sections are computed, and their own crates test them.
     let is_computed = |section: &str| {

@@ -77,7 +77,7 @@ fn sheet(couple: &Couple) -> Html {
          that these are the biological parents: with donor gametes, the donor is the partner. If the father cannot \
          be tested, prenatal diagnosis may be offered.",
     );
-    html.signature();
+    html.signature(hemalens_wording::Wording::english());
     html
 }
 

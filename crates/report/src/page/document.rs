@@ -3,6 +3,7 @@
 use std::fmt;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
+use hemalens_wording::{Wording, message};
 use sha2::{Digest, Sha256};
 
 use super::{File, Html};
@@ -20,6 +21,7 @@ pub fn style_source() -> String {
 pub struct Page {
     title: String,
     subtitle: String,
+    wording: Wording,
     opening: Html,
     sections: Vec<(String, Html)>,
 }
@@ -27,7 +29,18 @@ pub struct Page {
 impl Page {
     /// `opening` comes before the sections and their table of contents, and may be the whole page.
     pub fn new(title: impl Into<String>, subtitle: impl Into<String>, opening: Html) -> Self {
-        Self { title: title.into(), subtitle: subtitle.into(), opening, sections: Vec::new() }
+        Self {
+            title: title.into(),
+            subtitle: subtitle.into(),
+            wording: Wording::default(),
+            opening,
+            sections: Vec::new(),
+        }
+    }
+
+    /// Sets its language and footer.
+    pub fn worded(self, wording: &Wording) -> Self {
+        Self { wording: wording.clone(), ..self }
     }
 
     /// Adds a section, unless it is empty.
@@ -50,11 +63,12 @@ impl fmt::Display for Page {
         let (title, subtitle) = (Escaped(&self.title), Escaped(&self.subtitle));
         writeln!(
             f,
-            "<!doctype html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n\
+            "<!doctype html>\n<html lang=\"{}\">\n<head>\n<meta charset=\"utf-8\">\n\
              <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n\
              <title>{title}</title>\n<link rel=\"icon\" href=\"data:,\">\n<style>{STYLE}</style>\n</head>\n<body>\n\
              <header><p class=\"brand\">hemalens</p><h1>{title}</h1><p class=\"note\">{subtitle}</p></header>\n\
              <main>\n{}",
+            self.wording.language(),
             self.opening
         )?;
         if self.sections.len() > 4 {
@@ -71,11 +85,7 @@ impl fmt::Display for Page {
                 Escaped(heading)
             )?;
         }
-        writeln!(
-            f,
-            "</main>\n<footer>Made with hemalens {}. Decision support: not a diagnosis, and not a certified \
-             medical device.</footer>\n</body>\n</html>",
-            env!("CARGO_PKG_VERSION")
-        )
+        let footer = self.wording.say(&message!(page.footer, version = env!("CARGO_PKG_VERSION")));
+        writeln!(f, "</main>\n<footer>{}</footer>\n</body>\n</html>", Escaped(&footer))
     }
 }

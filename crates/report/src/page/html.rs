@@ -3,6 +3,7 @@
 use std::fmt::{self, Display, Write};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
+use hemalens_wording::{Wording, message};
 
 use super::Table;
 use crate::escape::Escaped;
@@ -109,11 +110,12 @@ impl Html {
     }
 
     /// Ruled lines for whoever reviews a printed page.
-    pub fn signature(&mut self) -> &mut Self {
+    pub fn signature(&mut self, wording: &Wording) -> &mut Self {
+        let lines = [message!(page.reviewed_by), message!(page.signature), message!(page.date)];
         self.container(
             "p",
             "signature",
-            "<span>Reviewed by</span> <span>Signature</span> <span>Date</span>".into(),
+            lines.map(|line| format!("<span>{}</span>", Escaped(&wording.say(&line)))).join(" "),
         )
     }
 

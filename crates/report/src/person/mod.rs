@@ -43,7 +43,7 @@ fn sheet(screener: &Screener, sample: &Sample, screening: &Screening, with_plots
         screener.rules().title(),
         screener.model_title()
     ));
-    html.signature();
+    html.signature(hemalens_wording::Wording::english());
     Ok(html)
 }
 

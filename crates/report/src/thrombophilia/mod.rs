@@ -11,13 +11,13 @@ pub fn page(advised: &Advised) -> (Page, Tally) {
     let (mut sheets, mut tally, patients) = (Html::new(), Tally::default(), advised.patients().len());
     // What was not read must show on the page itself: on its summary, or on its only sheet.
     let mut notes = Html::new();
-    advised.notes.iter().for_each(|note| _ = notes.note(note));
+    advised.notes.iter().for_each(|note| _ = notes.note(note.to_string()));
     for patient in advised.patients() {
         let mut sheet = sheet(&patient, advised);
         if patients == 1 {
             sheet.append(std::mem::take(&mut notes));
         }
-        sheet.signature();
+        sheet.signature(hemalens_wording::Wording::english());
         sheets.sheet(sheet);
         tally.count(&patient);
     }
