@@ -64,7 +64,7 @@ pub fn inputs(paths: &[PathBuf]) -> Vec<Input> {
 /// Prints what was inferred or skipped, and, even with `--quiet`, what was damaged.
 pub fn print_notes(files: &[FileSummary], global: &Global) {
     for file in files {
-        file.notes.iter().for_each(|note| global.note(format!("{}: {note}", file.name)));
+        file.notes.iter().for_each(|note| global.note(crate::flags::worded(&note.within(&file.name))));
         file.problems.iter().for_each(|problem| crate::terminal::tell(format!("{}: {problem}", file.name)));
     }
 }

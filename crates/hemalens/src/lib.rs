@@ -2,6 +2,7 @@
 //! Python also call, and renders the result. [`run`] alone decides the exit code.
 
 mod commands;
+mod flags;
 mod input;
 mod options;
 mod output;
@@ -35,7 +36,10 @@ pub fn run(args: impl IntoIterator<Item = OsString>) -> u8 {
         Ok(()) => 0,
         Err(error) if is_closed_pipe(&error) => 0,
         Err(error) => {
-            terminal::tell(format_args!("error: {error:#}"));
+            terminal::tell(format_args!(
+                "error: {}",
+                error.chain().map(worded).collect::<Vec<_>>().join(": ")
+            ));
             1
         }
     }
@@ -46,6 +50,18 @@ fn execute(cli: Cli) -> anyhow::Result<()> {
         rayon::ThreadPoolBuilder::new().num_threads(threads.into()).build_global()?;
     }
     cli.command.run(&cli.global)
+}
+
+fn worded(cause: &(dyn std::error::Error + 'static)) -> String {
+    use hemalens_advise::screening::Error as Screening;
+    use hemalens_federate::Error as Federation;
+    let note = match (cause.downcast_ref(), cause.downcast_ref()) {
+        (Some(Federation::Lab(error)), _) | (_, Some(Screening::Read(error))) => Some(error.note()),
+        (Some(Federation::Study(error)), _) | (_, Some(Screening::Model(error))) => Some(error.note()),
+        _ => (cause.downcast_ref().map(hemalens_table::Error::note))
+            .or_else(|| cause.downcast_ref().map(hemalens_study::Error::note)),
+    };
+    note.map_or_else(|| cause.to_string(), |note| flags::worded(&note))
 }
 
 /// A reader such as `head` has all that it wants, which is no failure.

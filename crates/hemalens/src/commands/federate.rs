@@ -197,7 +197,7 @@ fn setup(name: String, kit: PathBuf, file: &Path, read: ReadOptions) -> Result<S
 
 /// A site's staff check this before any job uses the file.
 fn print_reading(table: &Table, read: &ReadOptions, global: &Global) -> Result<()> {
-    table.notes().iter().for_each(|note| global.note(format!("  {note}")));
+    table.notes().iter().for_each(|note| global.note(format!("  {}", crate::flags::worded(note))));
     for found in table.analytes(read)? {
         let (key, header, unit) = (found.analyte.key(), &table.headers()[found.column], &found.unit);
         let inferred = if found.unit_inferred { ", inferred from the values" } else { "" };

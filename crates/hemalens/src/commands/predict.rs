@@ -39,7 +39,7 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
     let options =
         PredictOptions { read: args.read.options(), explain: args.explain, seed: global.seed.unwrap_or(0) };
     let prediction = Prediction::open(&model, &inputs, &options)?;
-    prediction.notes.iter().for_each(|note| global.note(note));
+    prediction.notes.iter().for_each(|note| global.note(crate::flags::worded(note)));
 
     let columns = prediction.schema();
     let is_detail = |column: &&str| column.starts_with("shap_") || column.starts_with("lime_");

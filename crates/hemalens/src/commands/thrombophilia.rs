@@ -48,7 +48,7 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
     let models = args.model.iter().map(|path| ModelFile::load(path)).collect::<Result<_, _>>()?;
     let adviser = Adviser::new(rules, models, Default::default());
     let advised = adviser.advise(&input::inputs(&args.files), &args.read.options())?;
-    advised.notes.iter().for_each(|note| global.note(note));
+    advised.notes.iter().for_each(|note| global.note(crate::flags::worded(note)));
 
     let tally = if output.format == Format::Html {
         let (page, tally) = hemalens_report::thrombophilia::page(&advised);
