@@ -3,20 +3,14 @@
 use std::collections::HashMap;
 
 use hemalens_clinic::couple::Partner;
-use hemalens_clinic::screening::Finding;
 use hemalens_lab::{Error, FileSummary, Input, ReadOptions, Sample, parse, quoted};
 use hemalens_table::{DisjointSets, Parameter};
+use hemalens_wording::message;
 use indexmap::IndexMap;
 
-use super::{Couple, Couples, Member};
+use super::couple::{Basis, Couple, Member};
+use super::rows::{Couples, Unpaired};
 use crate::screening::{Result, Screener, Screening, has_column};
-
-/// Rows that do not make one couple. Guessing could pair the wrong people.
-#[derive(Clone, Debug)]
-pub struct Unpaired {
-    pub key: String,
-    pub problem: String,
-}
 
 type Person = (Sample, Screening);
 
@@ -71,14 +65,12 @@ pub fn from_file(
     for (key, rows) in groups(&people, &pairs[pair_at], pair_at) {
         let ids = || rows.iter().map(|(sample, _)| quoted(&sample.id)).take(6).collect::<Vec<_>>().join(", ");
         let members = match rows[..] {
-            [only] => Ok([member(only)?, Member::stated("untested", Partner::untested())]),
+            [only] => Ok([member(only)?, Member::without_sample(Basis::Absent, Partner::untested())]),
             [(a, _), (b, _)] if a.id == b.id || (a.patient_id.is_some() && a.patient_id == b.patient_id) => {
-                Err(format!("Samples {} are of one person; keep the newer one.", ids()))
+                Err(message!(couple_step.same_person, ids = ids()))
             }
             [first, second] => Ok([member(first)?, member(second)?]),
-            _ => {
-                Err(format!("{} rows share this couple ({}); keep one for each partner.", rows.len(), ids()))
-            }
+            _ => Err(message!(couple_step.too_many_rows, count = rows.len(), ids = ids())),
         };
         let weeks = rows.iter().filter_map(|(sample, _)| sample.gestation_weeks).reduce(f64::max);
         match members {
@@ -126,17 +118,16 @@ fn groups<'a>(people: &'a [Person], column: &str, kept_at: usize) -> Vec<(String
 fn member((sample, screening): &Person, genotype_at: Option<usize>) -> Result<Member> {
     let assessment = &screening.assessment;
     let mut partner = Partner::screened(assessment);
-    let mut basis = assessment.finding.map_or("not_screened", Finding::key).to_owned();
-    if let Some(dna) = genotype_at
+    let dna = genotype_at
         .and_then(|at| sample.kept.get(at))
         .map(|text| text.trim())
-        .filter(|text| !parse::is_missing(text))
-    {
+        .filter(|text| !parse::is_missing(text));
+    if let Some(dna) = dna {
         let stated =
             dna.parse().map_err(|error| Error::invalid(format!("sample {}: {error}", quoted(&sample.id))))?;
         partner = partner.with_dna(stated);
-        basis = format!("{basis}; DNA {dna}");
     }
+    let basis = Basis::Screened { finding: assessment.finding, dna: dna.map(str::to_owned) };
     let needs_partner_tested = partner.is_known_carrier() || assessment.test_partner() == Some(true);
     Ok(Member { id: Some(sample.id.clone()), basis, partner, needs_partner_tested })
 }

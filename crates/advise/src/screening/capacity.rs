@@ -2,7 +2,7 @@
 
 use hemalens_lab::Sample;
 
-use super::Screening;
+use super::result::Screening;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) struct Queue {

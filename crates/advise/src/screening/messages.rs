@@ -3,8 +3,11 @@
 use std::io::Write;
 
 use hemalens_lab::{Interpretation, MessageFormat, MessageWriter, Reader};
+use hemalens_wording::Message;
 
-use super::{Result, Screener, Tally};
+use super::error::Result;
+use super::screener::Screener;
+use super::tally::Tally;
 
 impl Screener {
     /// Writes each sample with the values that its row would have.
@@ -16,10 +19,15 @@ impl Screener {
     ) -> Result<Tally> {
         let mut messages = MessageWriter::new(out, format);
         let mut text = String::new();
+        let label = |key| match self.shown_formulas().iter().find(|formula| formula.key == key) {
+            Some(formula) => formula.name.clone(),
+            None => self.wording().say(&Message::new("column", key)),
+        };
+        let columns: Vec<_> = self.added_columns().map(|(key, _)| (key, label(key))).collect();
         let tally = self.in_order(reader, |sample, screening| {
             let mut values = Vec::new();
             self.put_added(&sample, &screening, &mut text, &mut values);
-            let results = self.added_columns().zip(values).map(|((code, label, _), value)| Interpretation {
+            let results = columns.iter().zip(values).map(|((code, label), value)| Interpretation {
                 code,
                 label,
                 value,

@@ -1,44 +1,41 @@
 //! Results as rows: the sample's columns, then these.
 
-use std::fmt::{Display, Write};
-
-use hemalens_clinic::screening::{Anemia, Finding, Formula, Iron, Reason, Urgency};
+use hemalens_clinic::screening::{Anemia, Finding, Formula, Iron, Step, Urgency};
 use hemalens_lab::{Batch, Reader, Sample};
 use hemalens_table::{Block, Cells, Kind, RowWriter, Schema, rounded, write_in_order};
 
-use super::{Result, Screened, Screener, Screening, Tally};
+use super::error::Result;
+use super::result::Screening;
+use super::screener::{Screened, Screener};
+use super::tally::Tally;
 
-/// The key of each column that screening adds, and its name for people.
-pub(super) const COLUMNS: [(&str, &str, Kind); 12] = [
-    ("status", "Screening status", Kind::Text),
-    ("finding", "Thalassemia screening finding", Kind::Text),
-    ("refer", "Refer", Kind::Flag),
-    ("urgency", "Urgency", Kind::Text),
-    ("test_partner", "Test the partner", Kind::Flag),
-    ("next_step", "Next step", Kind::Prose),
-    ("p_trait", "Probability of thalassemia trait", Kind::Number),
-    ("p_alpha_two_gene", "Probability of two deleted alpha genes, if an alpha carrier", Kind::Number),
-    ("anemia", "Anemia", Kind::Text),
-    ("iron", "Iron", Kind::Text),
-    ("reasons", "Reasons", Kind::Prose),
-    ("warnings", "Warnings", Kind::Prose),
+/// The columns that screening adds.
+const COLUMNS: [(&str, Kind); 14] = [
+    ("status", Kind::Text),
+    ("finding", Kind::Text),
+    ("refer", Kind::Flag),
+    ("urgency", Kind::Text),
+    ("test_partner", Kind::Flag),
+    ("next_step", Kind::Prose),
+    ("p_trait", Kind::Number),
+    ("p_alpha_two_gene", Kind::Number),
+    ("anemia", Kind::Text),
+    ("iron", Kind::Text),
+    ("reasons", Kind::Prose),
+    ("warnings", Kind::Prose),
+    ("reason_codes", Kind::Text),
+    ("step_codes", Kind::Text),
 ];
 
 impl Screener {
     /// The header of the rows that [`Self::write_rows`] gives for this reader.
     pub fn schema(&self, reader: &Reader) -> Schema {
-        reader.columns().schema(self.added_columns().map(|(key, _, kind)| (key, kind)).collect())
+        reader.columns().schema(self.added_columns().collect())
     }
 
-    pub(super) fn added_columns(&self) -> impl Iterator<Item = (&'static str, &'static str, Kind)> {
-        let formulas = self
-            .shown_formulas()
-            .iter()
-            .map(|formula| (formula.key.as_str(), formula.name.as_str(), Kind::Number));
-        COLUMNS
-            .into_iter()
-            .chain(self.capacity.map(|_| ("test_first", "Test first", Kind::Flag)))
-            .chain(formulas)
+    pub(super) fn added_columns(&self) -> impl Iterator<Item = (&'static str, Kind)> {
+        let formulas = self.shown_formulas().iter().map(|formula| (formula.key.as_str(), Kind::Number));
+        COLUMNS.into_iter().chain(self.capacity.map(|_| ("test_first", Kind::Flag))).chain(formulas)
     }
 
     pub fn shown_formulas(&self) -> &'static [Formula] {
@@ -84,20 +81,35 @@ impl Screener {
         row: &mut impl Cells,
     ) {
         let assessment = &screening.assessment;
-        row.put(if assessment.finding.is_some() { "screened" } else { "not_screened" });
-        row.put(assessment.finding.map(Finding::key));
+        let (steps, reasons) = (assessment.steps, assessment.reasons());
+        row.put_word(Some(if assessment.finding.is_some() { "screened" } else { "not_screened" }));
+        row.put_word(assessment.finding.map(Finding::key));
         row.put(assessment.refer());
-        row.put(assessment.urgency().map(Urgency::key));
+        row.put_word(assessment.urgency().map(Urgency::key));
         row.put(assessment.test_partner());
-        row.put(joined(text, " ", &assessment.steps, append));
+        let next_step = || self.wording().join(steps.messages(), " ");
+        match steps.are_dated() {
+            true => row.put(next_step()),
+            false => row.put_shared(steps.signature(), |text| *text = next_step()),
+        }
         row.put(screening.p_trait.map(shown_probability));
         row.put(screening.p_alpha_two_gene.map(shown_probability));
-        row.put(assessment.anemia.map(Anemia::key));
-        row.put(assessment.iron.map(Iron::key));
-        row.put(joined(text, "; ", assessment.reasons(), Reason::append_to));
+        row.put_word(assessment.anemia.map(Anemia::key));
+        row.put_word(assessment.iron.map(Iron::key));
         text.clear();
-        screening.for_each_warning(sample, |warning| append(warning, separated(text, "; ")));
+        self.reason_words.append(reasons, text);
         row.put(text.as_str());
+        row.put(
+            screening.has_warnings(sample).then(|| self.wording().join(screening.warnings(sample), "; ")),
+        );
+        row.put_shared(assessment.signature(), |text| {
+            let mut codes: Vec<_> = reasons.iter().map(|reason| reason.rule.key()).collect();
+            codes.dedup();
+            *text = codes.join(";");
+        });
+        row.put_shared(steps.signature(), |text| {
+            *text = steps.iter().map(Step::key).collect::<Vec<_>>().join(";")
+        });
         if self.capacity.is_some() {
             row.put(screening.test_first.unwrap_or(false));
         }
@@ -110,28 +122,4 @@ impl Screener {
 /// Six decimals keep the order among unlikely carriers. No model is certain, so neither 0 nor 1 is shown.
 fn shown_probability(probability: f64) -> f64 {
     rounded(probability.clamp(1e-6, 1.0 - 1e-6), 6)
-}
-
-fn joined<'a, T>(
-    text: &'a mut String,
-    separator: &str,
-    parts: &[T],
-    append: impl Fn(&T, &mut String),
-) -> &'a str {
-    text.clear();
-    parts.iter().for_each(|part| append(part, separated(text, separator)));
-    text
-}
-
-#[inline]
-fn separated<'a>(text: &'a mut String, separator: &str) -> &'a mut String {
-    if !text.is_empty() {
-        text.push_str(separator);
-    }
-    text
-}
-
-fn append(part: &(impl Display + ?Sized), text: &mut String) {
-    // Writing to a string cannot fail.
-    let _ = write!(text, "{part}");
 }

@@ -4,9 +4,10 @@ use std::fmt;
 
 use hemalens_clinic::screening::{Finding, Urgency};
 use hemalens_lab::Sample;
+use hemalens_wording::{Message, Wording, message};
 
-use super::Screening;
 use super::capacity::Queue;
+use super::result::Screening;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Tally {
@@ -37,24 +38,25 @@ impl Tally {
     }
 
     /// The counts, and what a capacity leaves waiting, in a few sentences.
+    pub fn sentences(&self) -> Vec<Message> {
+        let Self { referred, urgent, not_screened, warned, .. } = *self;
+        let mut sentences = vec![match self.findings.iter().sum::<usize>() + not_screened {
+            1 => message!(summary.one_sample, referred, urgent, not_screened, warned),
+            samples => message!(summary.samples, samples, referred, urgent, not_screened, warned),
+        }];
+        sentences.extend(self.queue.map(|Queue { first, waiting, carriers_waiting, unscored_waiting }| {
+            let carriers = format!("{carriers_waiting:.1}");
+            match unscored_waiting {
+                0 => message!(summary.queue, first, waiting, carriers),
+                unscored => message!(summary.queue_with_unscored, first, waiting, carriers, unscored),
+            }
+        }));
+        sentences
+    }
+
+    /// The same in English, for whoever runs the job.
     pub fn headline(&self) -> String {
-        let Self { referred, urgent, not_screened, warned, .. } = self;
-        let samples = self.findings.iter().sum::<usize>() + not_screened;
-        let mut text = format!(
-            "{samples} {}: {referred} referred ({urgent} urgent), {not_screened} not screened, {warned} with warnings.",
-            if samples == 1 { "sample" } else { "samples" }
-        );
-        if let Some(Queue { first, waiting, carriers_waiting, unscored_waiting }) = self.queue {
-            text += &format!(
-                " Test {first} first. {waiting} wait and stay referred; {carriers_waiting:.1} carriers are expected among them"
-            );
-            text += &if unscored_waiting > 0 {
-                format!(", not counting {unscored_waiting} with no score.")
-            } else {
-                ".".into()
-            };
-        }
-        text
+        Wording::english().join(self.sentences(), " ")
     }
 
     /// The findings that occurred, with their counts.

@@ -1,34 +1,23 @@
 //! The alleles of the two loci, and what a pair of them causes.
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Condition {
-    HbBartsHydrops,
-    HbHDisease,
-    BetaThalassemia,
-    HbEBetaThalassemia,
-    SickleCellDisease,
-    /// A pair of alleles whose effect these rules do not know.
-    SpecialistReview,
+use hemalens_wording::codes;
+
+codes! {
+    pub enum Condition in "condition" {
+        HbBartsHydrops = "hb_barts_hydrops",
+        HbHDisease = "hb_h_disease",
+        BetaThalassemia = "beta_thalassemia",
+        HbEBetaThalassemia = "hb_e_beta_thalassemia",
+        SickleCellDisease = "sickle_cell_disease",
+        /// A pair of alleles whose effect these rules do not know.
+        SpecialistReview = "specialist_review",
+    }
 }
 
-impl Condition {
-    pub fn key(self) -> &'static str {
-        self.names().0
-    }
-
-    pub fn label(self) -> &'static str {
-        self.names().1
-    }
-
-    fn names(self) -> (&'static str, &'static str) {
-        match self {
-            Self::HbBartsHydrops => ("hb_barts_hydrops", "Hb Bart's hydrops fetalis"),
-            Self::HbHDisease => ("hb_h_disease", "HbH disease"),
-            Self::BetaThalassemia => ("beta_thalassemia", "Beta thalassemia"),
-            Self::HbEBetaThalassemia => ("hb_e_beta_thalassemia", "HbE/beta thalassemia"),
-            Self::SickleCellDisease => ("sickle_cell_disease", "Sickle cell disease"),
-            Self::SpecialistReview => ("specialist_review", "A combination for specialist review"),
-        }
+codes! {
+    pub enum Genes in "genes" {
+        Alpha = "alpha",
+        Beta = "beta",
     }
 }
 
@@ -52,7 +41,7 @@ pub(super) enum Course {
 pub(super) trait Allele: Copy + Ord + 'static {
     /// The normal allele comes first.
     const ALL: &[Self];
-    const LOCUS: &str;
+    const LOCUS: Genes;
     const CONDITIONS: &[Condition];
 
     fn symbol(self) -> &'static str;
@@ -85,7 +74,7 @@ pub(super) enum Alpha {
 
 impl Allele for Alpha {
     const ALL: &[Self] = &[Self::Normal, Self::Plus, Self::NonDeletional, Self::Zero];
-    const LOCUS: &str = "Alpha-globin genes";
+    const LOCUS: Genes = Genes::Alpha;
     const CONDITIONS: &[Condition] = &[Condition::HbBartsHydrops, Condition::HbHDisease];
 
     fn symbol(self) -> &'static str {
@@ -142,7 +131,7 @@ impl Allele for Beta {
         Self::OArab,
         Self::Unnamed,
     ];
-    const LOCUS: &str = "Beta-globin genes";
+    const LOCUS: Genes = Genes::Beta;
     const CONDITIONS: &[Condition] = &[
         Condition::BetaThalassemia,
         Condition::HbEBetaThalassemia,

@@ -2,7 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use super::genes::{Allele, Condition, Course, Effect, genotype_name};
+use hemalens_wording::{Message, Value, message};
+
+use super::genes::{Allele, Condition, Course, Effect, Genes, genotype_name};
 use super::partner::{Locus, Partner, Test};
 
 /// The chance of one condition in each pregnancy.
@@ -13,18 +15,18 @@ pub struct Risk {
     pub max: f64,
     /// For each partner, the test that would narrow the range, if one would.
     pub tests: [Option<Test>; 2],
-    remarks: BTreeSet<String>,
+    remarks: Vec<Message>,
 }
 
 /// The four equally likely children of two genotypes, for a diagram.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Cross {
-    pub locus: &'static str,
+    pub locus: Genes,
     /// Whether these are the only genotypes that fit, and not merely those of the greatest risk.
     pub certain: bool,
     pub parents: [[&'static str; 2]; 2],
     /// The outcome of the first parent's allele `i` with the second's allele `j` is at `[i][j]`.
-    pub children: [[(&'static str, bool); 2]; 2],
+    pub children: [[(Message, bool); 2]; 2],
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -50,43 +52,34 @@ impl Outlook {
     }
 
     /// The advice where no condition is possible.
-    pub fn all_clear(&self) -> String {
-        let caveat = if self.inferred { " Blood tests do not exclude silent alleles." } else { "" };
-        let remarks = self.risks.iter().flat_map(|risk| &risk.remarks);
-        remarks.fold(format!("No serious condition is expected.{caveat}"), |text, remark| text + " " + remark)
+    pub fn all_clear(&self) -> Vec<Message> {
+        let caveat = self.inferred.then(|| message!(couple_step.silent_alleles));
+        let remarks = self.risks.iter().flat_map(|risk| risk.remarks.clone());
+        [message!(couple_step.all_clear)].into_iter().chain(caveat).chain(remarks).collect()
     }
 
     /// The advice on one risk, with the partners called by these names.
-    pub fn next_step(&self, risk: &Risk, names: [&str; 2]) -> String {
-        let mut sentences = Vec::new();
+    pub fn next_step(&self, risk: &Risk, names: &[Value; 2]) -> Vec<Message> {
         let needs_review = self.risks.iter().any(|risk| risk.condition == Condition::SpecialistReview);
-        sentences.extend(
-            match risk.condition {
-                Condition::SpecialistReview if risk.min > 0.0 => {
-                    Some("Refer for specialist review: the effect of this pair is not known.")
-                }
-                _ if risk.min > 0.0 => Some("At risk: genetic counseling, and offer prenatal diagnosis."),
-                _ if risk.max > 0.0 => None,
-                Condition::HbBartsHydrops | Condition::HbHDisease => {
-                    Some("Not expected from these genotypes.")
-                }
-                _ if needs_review => Some("Not among the known combinations; see specialist review."),
-                _ if self.inferred => Some("Not expected, though blood tests do not exclude silent alleles."),
-                _ => Some("Not expected from these genotypes."),
+        let verdict = match risk.condition {
+            Condition::SpecialistReview if risk.min > 0.0 => Some(message!(couple_step.specialist_review)),
+            _ if risk.min > 0.0 => Some(message!(couple_step.at_risk)),
+            _ if risk.max > 0.0 => None,
+            Condition::HbBartsHydrops | Condition::HbHDisease => Some(message!(couple_step.not_expected)),
+            _ if needs_review => Some(message!(couple_step.unknown_combination)),
+            _ if self.inferred => Some(message!(couple_step.not_expected_from_blood_tests)),
+            _ => Some(message!(couple_step.not_expected)),
+        };
+        let open = match (risk.tests, names.clone()) {
+            ([Some(first_test), Some(second_test)], [first, second]) => {
+                Some(message!(couple_step.test_both, first_test, first, second_test, second))
             }
-            .map(str::to_owned),
-        );
-        let tests = risk
-            .tests
-            .iter()
-            .zip(names)
-            .filter_map(|(test, name)| Some(format!("{} for {name}", test.as_ref()?.label())));
-        let tests: Vec<String> = tests.collect();
-        if !tests.is_empty() {
-            sentences.push(format!("Not settled; needs {}.", tests.join(", and ")));
-        }
-        sentences.extend(risk.remarks.iter().cloned());
-        sentences.join(" ")
+            ([Some(test), None], [name, _]) | ([None, Some(test)], [_, name]) => {
+                Some(message!(couple_step.test_one, test, name))
+            }
+            ([None, None], _) => None,
+        };
+        verdict.into_iter().chain(open).chain(risk.remarks.clone()).collect()
     }
 }
 
@@ -116,24 +109,22 @@ fn risks_at<A: Allele>([first, second]: [&Locus<A>; 2]) -> impl Iterator<Item = 
 }
 
 /// What differs from the usual course, said only where both genotypes are known.
-fn remarks<A: Allele>(first: &Locus<A>, second: &Locus<A>, condition: Condition) -> BTreeSet<String> {
-    let (&[first], &[second]) = (&first.genotypes[..], &second.genotypes[..]) else { return BTreeSet::new() };
+fn remarks<A: Allele>(first: &Locus<A>, second: &Locus<A>, condition: Condition) -> Vec<Message> {
+    let (&[first], &[second]) = (&first.genotypes[..], &second.genotypes[..]) else { return Vec::new() };
     let remark = |child| {
-        let name = genotype_name(child);
+        let genotype = genotype_name(child);
         match A::effect_in_order(child) {
-            Effect::Mild(near) if near == condition => {
-                Some(format!("A child may have {name}, which is mild or causes no illness."))
-            }
+            Effect::Mild(near) if near == condition => Some(message!(couple_step.mild_genotype, genotype)),
             Effect::Affected(found, Course::Milder) if found == condition => {
-                Some(format!("{name} is usually a milder form."))
+                Some(message!(couple_step.milder_form, genotype))
             }
             Effect::Affected(found, Course::Severer) if found == condition => {
-                Some(format!("{name} is a more severe form."))
+                Some(message!(couple_step.severer_form, genotype))
             }
             _ => None,
         }
     };
-    children(first, second).filter_map(remark).collect()
+    BTreeSet::from_iter(children(first, second)).into_iter().filter_map(remark).collect()
 }
 
 /// The fitting cross with an affected child that needs the fewest abnormal alleles, as the likeliest way
@@ -149,10 +140,10 @@ fn worst_cross<A: Allele>([first, second]: [&Locus<A>; 2]) -> Option<Cross> {
         .filter(|pair| gravest(pair).is_some() || (certain && abnormal(pair) > 0))
         .min_by_key(|pair| (gravest(pair), abnormal(pair)))?;
     let outcome = |effect| match effect {
-        Effect::None => ("Not a carrier", false),
-        Effect::Carrier => ("Carrier", false),
-        Effect::Mild(_) => ("Mild or no illness", false),
-        Effect::Affected(condition, _) => (Condition::label(condition), true),
+        Effect::None => (message!(couple.child_not_carrier), false),
+        Effect::Carrier => (message!(couple.child_carrier), false),
+        Effect::Mild(_) => (message!(couple.child_mild), false),
+        Effect::Affected(condition, _) => (Condition::message(condition), true),
     };
     let children = a.map(|from_first| b.map(|from_second| outcome(from_first.effect(from_second))));
     Some(Cross { locus: A::LOCUS, certain, parents: [a.map(A::symbol), b.map(A::symbol)], children })

@@ -1,24 +1,16 @@
 //! What is known of one partner's genes.
 
+use hemalens_wording::{Message, codes, list, message};
+
 use super::genes::{Allele, Alpha, Beta, genotype_name};
 
-/// A test that narrows the genotypes of a locus.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Test {
-    CountAndHplc,
-    Hplc,
-    BetaDna,
-    AlphaDna,
-}
-
-impl Test {
-    pub fn label(self) -> &'static str {
-        match self {
-            Self::CountAndHplc => "blood count and HPLC",
-            Self::Hplc => "HPLC",
-            Self::BetaDna => "beta-globin DNA",
-            Self::AlphaDna => "alpha-globin DNA",
-        }
+codes! {
+    /// A test that narrows the genotypes of a locus.
+    pub enum Test in "couple_test" {
+        CountAndHplc = "count_and_hplc",
+        Hplc = "hplc",
+        BetaDna = "beta_dna",
+        AlphaDna = "alpha_dna",
     }
 }
 
@@ -42,15 +34,11 @@ impl<A: Allele> Locus<A> {
         !self.genotypes.contains(&[A::ALL[0]; 2])
     }
 
-    fn describe(&self) -> String {
+    fn describe(&self) -> Message {
+        let names = self.genotypes.iter().map(|&genotype| genotype_name(genotype));
         match self.genotypes.len() {
-            ..=3 => self
-                .genotypes
-                .iter()
-                .map(|&genotype| genotype_name(genotype))
-                .collect::<Vec<_>>()
-                .join(" or "),
-            _ => format!("open until {}", self.next_test.label()),
+            ..=3 => message!(couple.genotypes, genotypes = list(message!(list.or), names)),
+            _ => message!(couple.open_until, test = self.next_test),
         }
     }
 }
@@ -69,7 +57,7 @@ impl Partner {
     }
 
     /// The alpha and the beta genotypes, in words.
-    pub fn describe(&self) -> [String; 2] {
+    pub fn describe(&self) -> [Message; 2] {
         [self.alpha.describe(), self.beta.describe()]
     }
 

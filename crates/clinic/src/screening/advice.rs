@@ -1,139 +1,149 @@
 //! What to do next.
 
-use std::fmt;
-
 use hemalens_lab::{Sample, Transfusion};
+use hemalens_wording::{Message, codes, message};
 use jiff::ToSpan;
 use jiff::civil::Date;
-use smallvec::SmallVec;
 
-use super::red_cells::age_of;
-use super::{Assessment, Finding, Indices, Iron, Rule, Rules};
+use super::assessment::Assessment;
+use super::finding::Finding;
+use super::reason::Rule;
+use super::red_cells::{Indices, Iron, age_of};
+use super::rules::Rules;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Step {
-    UrgentReview,
-    Hematology,
-    ConfirmVariant,
-    ConfirmByDna,
-    BetaGlobinDna,
-    ReviewTrace,
-    RepeatCount,
-    Hplc { with_ferritin: bool },
-    Ferritin,
-    AlphaDna,
-    TreatIron,
-    AskAboutTransfusion,
-    DnaIfPartnerCarries,
-    TestPartner { for_alpha_zero: bool, of_child: bool },
-    ExcludeHbh,
-    ReviewInfantPeak,
-    RetestAfterInfancy(Option<Date>),
-    RetestAfterTransfusion { months: u8, from: Option<Date> },
-    DnaAfterTransplant,
-    NoFurtherTest { variants_excluded: bool },
-    NotAPatient,
+codes! {
+    /// In the order in which steps are listed.
+    pub enum Step in "step" {
+        UrgentReview = "urgent_review",
+        Hematology = "hematology",
+        ConfirmVariant = "confirm_variant",
+        ConfirmByDna = "confirm_by_dna",
+        DeltaBetaDna = "delta_beta_dna",
+        ReviewTrace = "review_trace",
+        HplcAndFerritin = "hplc_and_ferritin",
+        Hplc = "hplc",
+        Ferritin = "ferritin",
+        AlphaDna = "alpha_dna",
+        DnaIfPartnerCarries = "dna_if_partner_carries",
+        NoFurtherTest = "no_further_test",
+        NoReferral = "no_referral",
+        AskAboutTransfusion = "ask_about_transfusion",
+        TestParents = "test_parents",
+        TestPartnerForAlphaZero = "test_partner_for_alpha_zero",
+        TestPartner = "test_partner",
+        ExcludeHbh = "exclude_hbh",
+        TreatIron = "treat_iron",
+        ReviewInfantPeak = "review_infant_peak",
+        RepeatCount = "repeat_count",
+        DnaAfterTransplant = "dna_after_transplant",
+        RetestAfterInfancy = "retest_after_infancy",
+        RetestAfterTransfusion = "retest_after_transfusion",
+        NotAPatient = "not_a_patient",
+    }
 }
 
-impl fmt::Display for Step {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match *self {
-            Self::UrgentReview => "Urgent review of severe anemia.",
-            Self::Hematology => "Refer to hematology.",
-            Self::ConfirmVariant => "Confirm the variant by a second method.",
-            Self::ConfirmByDna => "DNA must confirm the trait.",
-            Self::BetaGlobinDna => "DNA for delta-beta thalassemia and HPFH.",
-            Self::ReviewTrace => "Review the trace and repeat the tests.",
-            Self::RepeatCount => "Repeat the blood count.",
-            Self::Hplc { with_ferritin: true } => "HPLC or electrophoresis, and ferritin.",
-            Self::Hplc { with_ferritin: false } => "HPLC or electrophoresis.",
-            Self::Ferritin => "Measure ferritin. A low ferritin does not rule out a carrier.",
-            Self::AlphaDna => "Ferritin does not explain the count: consider alpha-globin DNA.",
-            Self::TreatIron => {
-                "Treat the iron deficiency and repeat the count. A low ferritin does not rule out a carrier."
+const _: () = assert!(Step::ALL.len() <= u64::BITS as usize, "each step needs a bit of `Steps::chosen`");
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Steps {
+    /// A bit for each step.
+    chosen: u64,
+    end_of_infancy: Option<Date>,
+    clear_of_transfusion: Option<Date>,
+    transfusion_months: u8,
+}
+
+impl Steps {
+    pub fn iter(self) -> impl Iterator<Item = Step> {
+        Step::ALL.into_iter().filter(move |step| self.chosen >> *step as u32 & 1 == 1)
+    }
+
+    pub fn messages(self) -> impl Iterator<Item = Message> {
+        let months = self.transfusion_months;
+        self.iter().map(move |step| match (step, self.end_of_infancy, self.clear_of_transfusion) {
+            (Step::RetestAfterInfancy, Some(date), _) => {
+                message!(dated_step.retest_after_infancy, date = date.to_string())
             }
-            Self::AskAboutTransfusion => {
-                "Ask about transfusion, which can make the count and HPLC look normal."
+            (Step::RetestAfterTransfusion, _, Some(date)) => {
+                message!(dated_step.retest_after_transfusion, date = date.to_string(), months)
             }
-            Self::DnaIfPartnerCarries => "Beta-globin DNA if the partner is a carrier.",
-            Self::TestPartner { of_child: true, .. } => "Test the parents, and any future partner.",
-            Self::TestPartner { for_alpha_zero: true, .. } => "Test the partner now, also for alpha-zero.",
-            Self::TestPartner { .. } => "Test the partner.",
-            Self::ExcludeHbh => "Exclude HbH disease.",
-            Self::ReviewInfantPeak => "Have a hematologist review the peak, a sign of alpha thalassemia.",
-            Self::RetestAfterInfancy(Some(date)) => return write!(f, "Retest from {date}, after infancy."),
-            Self::RetestAfterInfancy(None) => "Retest after the first birthday.",
-            Self::RetestAfterTransfusion { months, from: Some(date) } => {
-                return write!(f, "Retest from {date}, {months} months after the transfusion, or test DNA.");
-            }
-            Self::RetestAfterTransfusion { months, from: None } => {
-                return write!(f, "Retest {months} months after the last transfusion, or test DNA.");
-            }
-            Self::DnaAfterTransplant => "Blood shows the donor's genes: test DNA from other tissue.",
-            Self::NoFurtherTest { variants_excluded: true } => {
-                "No further test. Not excluded: silent alpha and beta alleles."
-            }
-            Self::NoFurtherTest { variants_excluded: false } => {
-                "No referral. Not excluded: silent alpha and beta alleles and, without HPLC, HbS, C, D and E."
-            }
-            Self::NotAPatient => "None: control material is not a patient.",
+            (Step::RetestAfterTransfusion, ..) => message!(step.retest_after_transfusion, months),
+            _ => step.message(),
         })
     }
-}
 
-pub(super) fn steps(assessment: &Assessment, sample: &Sample, rules: &Rules) -> SmallVec<[Step; 6]> {
-    let has = |rule| assessment.has(rule);
-    let mut steps = SmallVec::new();
-    let mut add = |applies: bool, step| {
-        if applies {
-            steps.push(step);
-        }
-    };
-    add(has(Rule::SevereAnemia), Step::UrgentReview);
-    let unmeasured_iron = assessment.iron.is_none();
-    match assessment.finding {
-        Some(Finding::PossibleDisease) => add(true, Step::Hematology),
-        Some(Finding::VariantCarrier) => add(true, Step::ConfirmVariant),
-        Some(Finding::BetaTrait) => add(!has(Rule::RaisedHba2), Step::ConfirmByDna),
-        Some(Finding::RaisedHbf) => add(true, Step::BetaGlobinDna),
-        Some(Finding::Incomplete) => add(true, Step::ReviewTrace),
-        Some(Finding::AlphaOrIron) => {
-            add(unmeasured_iron, Step::Ferritin);
-            add(assessment.iron == Some(Iron::Adequate), Step::AlphaDna);
-        }
-        Some(Finding::PossibleCarrier) => add(true, Step::Hplc { with_ferritin: unmeasured_iron }),
-        Some(Finding::BorderlineHba2) => {
-            add(assessment.indices == Indices::Low && unmeasured_iron, Step::Ferritin);
-            add(true, Step::DnaIfPartnerCarries);
-        }
-        Some(Finding::NoEvidence) => {
-            add(true, Step::NoFurtherTest { variants_excluded: assessment.would_show_variants() })
-        }
-        Some(Finding::UnexplainedAnemia) | None => {}
+    /// A number that is the same exactly when the steps are.
+    pub fn signature(self) -> u64 {
+        self.chosen
     }
-    add(has(Rule::SevereAnemia) && sample.transfusion == Transfusion::No, Step::AskAboutTransfusion);
-    let of_child = age_of(sample) < rules.anemia.adult_age && sample.pregnant != Some(true);
-    add(
-        assessment.test_partner() == Some(true),
-        Step::TestPartner { for_alpha_zero: has(Rule::AlphaZeroRisk), of_child },
-    );
-    add(has(Rule::HbhPattern), Step::ExcludeHbh);
-    add(has(Rule::IronDeficiency), Step::TreatIron);
-    add(has(Rule::InfantAlphaTetramers), Step::ReviewInfantPeak);
-    add(has(Rule::NoUsableIndices), Step::RepeatCount);
-    add(has(Rule::Transplant), Step::DnaAfterTransplant);
-    if has(Rule::Infancy) {
-        add(true, Step::RetestAfterInfancy(end_of_infancy(sample, rules)));
+
+    /// Whether their words hold a date of this person's.
+    pub fn are_dated(self) -> bool {
+        self.end_of_infancy.is_some() || self.clear_of_transfusion.is_some()
     }
-    if has(Rule::Transfusion) {
-        let from = if let Transfusion::On(date) = sample.transfusion {
-            Some(rules.clear_of_transfusion(date))
-        } else {
-            None
-        };
-        add(true, Step::RetestAfterTransfusion { months: rules.transfusion_months, from });
+
+    #[inline]
+    fn add(&mut self, applies: bool, step: Step) {
+        self.chosen |= u64::from(applies) << step as u32;
     }
-    steps
+
+    pub(super) fn of(assessment: &Assessment, sample: &Sample, rules: &Rules) -> Self {
+        let has = |rule| assessment.has(rule);
+        let mut steps = Self { transfusion_months: rules.transfusion_months, ..Self::default() };
+        let unmeasured_iron = assessment.iron.is_none();
+        match assessment.finding {
+            Some(Finding::PossibleDisease) => steps.add(true, Step::Hematology),
+            Some(Finding::VariantCarrier) => steps.add(true, Step::ConfirmVariant),
+            Some(Finding::BetaTrait) => steps.add(!has(Rule::RaisedHba2), Step::ConfirmByDna),
+            Some(Finding::RaisedHbf) => steps.add(true, Step::DeltaBetaDna),
+            Some(Finding::Incomplete) => steps.add(true, Step::ReviewTrace),
+            Some(Finding::AlphaOrIron) => {
+                steps.add(unmeasured_iron, Step::Ferritin);
+                steps.add(assessment.iron == Some(Iron::Adequate), Step::AlphaDna);
+            }
+            Some(Finding::PossibleCarrier) => {
+                steps.add(true, if unmeasured_iron { Step::HplcAndFerritin } else { Step::Hplc })
+            }
+            Some(Finding::BorderlineHba2) => {
+                steps.add(assessment.indices == Indices::Low && unmeasured_iron, Step::Ferritin);
+                steps.add(true, Step::DnaIfPartnerCarries);
+            }
+            Some(Finding::NoEvidence) => steps.add(
+                true,
+                if assessment.would_show_variants() { Step::NoFurtherTest } else { Step::NoReferral },
+            ),
+            Some(Finding::UnexplainedAnemia) | None => {}
+        }
+        let of_child = age_of(sample) < rules.anemia.adult_age && sample.pregnant != Some(true);
+        let of_adult =
+            if has(Rule::AlphaZeroRisk) { Step::TestPartnerForAlphaZero } else { Step::TestPartner };
+        steps.add(
+            assessment.test_partner() == Some(true),
+            if of_child { Step::TestParents } else { of_adult },
+        );
+        steps
+            .add(has(Rule::SevereAnemia) && sample.transfusion == Transfusion::No, Step::AskAboutTransfusion);
+        for (rule, step) in [
+            (Rule::ControlRun, Step::NotAPatient),
+            (Rule::SevereAnemia, Step::UrgentReview),
+            (Rule::HbhPattern, Step::ExcludeHbh),
+            (Rule::IronDeficiency, Step::TreatIron),
+            (Rule::InfantAlphaTetramers, Step::ReviewInfantPeak),
+            (Rule::NoUsableIndices, Step::RepeatCount),
+            (Rule::Transplant, Step::DnaAfterTransplant),
+            (Rule::Infancy, Step::RetestAfterInfancy),
+            (Rule::Transfusion, Step::RetestAfterTransfusion),
+        ] {
+            steps.add(has(rule), step);
+        }
+        if has(Rule::Infancy) {
+            steps.end_of_infancy = end_of_infancy(sample, rules);
+        }
+        if let (true, Transfusion::On(date)) = (has(Rule::Transfusion), sample.transfusion) {
+            steps.clear_of_transfusion = Some(rules.clear_of_transfusion(date));
+        }
+        steps
+    }
 }
 
 fn end_of_infancy(sample: &Sample, rules: &Rules) -> Option<Date> {

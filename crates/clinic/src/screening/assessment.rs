@@ -1,6 +1,7 @@
 //! One sample through all the rules.
 
 use hemalens_lab::{Sample, Transfusion};
+use hemalens_wording::{Message, message};
 use jiff::ToSpan;
 use jiff::civil::Date;
 use smallvec::SmallVec;
@@ -8,9 +9,7 @@ use smallvec::SmallVec;
 use super::fractions::Fractions;
 use super::reason::Reasons;
 use super::red_cells::{RedCells, age_of};
-use super::{
-    Anemia, Caution, Finding, Indices, Iron, Reason, Rule, Rules, Step, Urgency, Variant, advice, caution,
-};
+use super::{Anemia, Caution, Finding, Indices, Iron, Reason, Rule, Rules, Steps, Urgency, Variant, caution};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Assessment {
@@ -19,7 +18,7 @@ pub struct Assessment {
     pub indices: Indices,
     pub anemia: Option<Anemia>,
     pub iron: Option<Iron>,
-    pub steps: SmallVec<[Step; 6]>,
+    pub steps: Steps,
     pub cautions: SmallVec<[Caution; 2]>,
     pub(super) reasons: Reasons,
     pub(super) fractions: Fractions,
@@ -34,7 +33,7 @@ impl Rules {
             indices: Indices::Unjudged,
             anemia: None,
             iron: None,
-            steps: SmallVec::new(),
+            steps: Steps::default(),
             cautions: SmallVec::new(),
             reasons: Reasons::default(),
             fractions: Fractions::default(),
@@ -42,12 +41,12 @@ impl Rules {
         };
         if sample.control {
             assessment.reasons.when(Rule::ControlRun, true);
-            assessment.steps.push(Step::NotAPatient);
+            assessment.steps = Steps::of(&assessment, sample, self);
             return assessment;
         }
         assessment.apply(self, sample, model_flags);
         assessment.conclude();
-        assessment.steps = advice::steps(&assessment, sample, self);
+        assessment.steps = Steps::of(&assessment, sample, self);
         assessment.cautions = caution::cautions(sample, self, assessment.indices);
         assessment
     }
@@ -112,6 +111,11 @@ impl Assessment {
         &self.reasons.list
     }
 
+    /// A number that is the same exactly when the same rules applied.
+    pub fn signature(&self) -> u64 {
+        self.reasons.applied
+    }
+
     /// Whether this reason is one that gave the finding.
     pub fn is_decided_by(&self, reason: &Reason) -> bool {
         match self.finding {
@@ -171,19 +175,16 @@ impl Assessment {
     }
 
     /// What these results leave open, for a report.
-    pub fn not_excluded(&self) -> Vec<&'static str> {
+    pub fn not_excluded(&self) -> Vec<Message> {
         if self.finding.is_none() || self.is_masked() {
-            return vec!["This sample excludes no form of thalassemia and no hemoglobin variant."];
+            return vec![message!(not_excluded.anything)];
         }
         let open = [
-            (!self.has_hba2(), "Beta thalassemia trait, since HbA2 was not measured."),
-            (!self.would_show_variants(), "HbS, HbC, HbD and HbE, which only HPLC or electrophoresis shows."),
-            (
-                self.indices != Indices::Normal || self.has_low_hbe(),
-                "Alpha thalassemia of any form, which only DNA shows.",
-            ),
-            (self.iron.is_none(), "Iron deficiency, since there is no usable ferritin."),
-            (true, "Silent alpha and beta alleles, which change neither the count nor HbA2."),
+            (!self.has_hba2(), message!(not_excluded.beta)),
+            (!self.would_show_variants(), message!(not_excluded.variants)),
+            (self.indices != Indices::Normal || self.has_low_hbe(), message!(not_excluded.alpha)),
+            (self.iron.is_none(), message!(not_excluded.iron)),
+            (true, message!(not_excluded.silent_alleles)),
         ];
         open.into_iter().filter_map(|(applies, what)| applies.then_some(what)).collect()
     }

@@ -1,13 +1,13 @@
 //! Signs that a count may hide a carrier.
 
-use std::fmt;
-
 use hemalens_lab::Analyte::{self, Hb, Mch, Mchc, Mcv};
 use hemalens_lab::Sample;
-use hemalens_table::{Decimal, rounded};
+use hemalens_table::rounded;
+use hemalens_wording::{Message, message};
 use smallvec::SmallVec;
 
-use super::{Indices, Rules};
+use super::red_cells::Indices;
+use super::rules::Rules;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Caution {
@@ -17,21 +17,15 @@ pub enum Caution {
     NoHemoglobin,
 }
 
-impl fmt::Display for Caution {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match *self {
-            Self::HighMchc { limit } => {
-                write!(f, "MCHC above {}: cold agglutinins or lipemia can hide a carrier", Decimal(limit))
-            }
-            Self::HighMcv { limit } => write!(
-                f,
-                "MCV above {}: B12 or folate deficiency or antiretrovirals can hide a carrier",
-                Decimal(limit)
-            ),
+impl Caution {
+    pub fn message(self) -> Message {
+        match self {
+            Self::HighMchc { limit } => message!(caution.high_mchc, limit),
+            Self::HighMcv { limit } => message!(caution.high_mcv, limit),
             Self::Disagreement { analyte, implied } => {
-                write!(f, "Indices disagree: the others give {analyte} {}", Decimal(rounded(implied, 1)))
+                message!(caution.disagreement, analyte, implied = rounded(implied, 1))
             }
-            Self::NoHemoglobin => f.write_str("No usable Hb: severe anemia is not excluded"),
+            Self::NoHemoglobin => message!(caution.no_hemoglobin),
         }
     }
 }

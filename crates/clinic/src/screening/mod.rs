@@ -17,13 +17,14 @@ mod reason;
 mod red_cells;
 mod rules;
 
-pub use advice::Step;
+pub use advice::{Step, Steps};
 pub use alpha::two_gene_chance;
 pub use assessment::Assessment;
 pub use caution::Caution;
 pub use finding::{Finding, Urgency};
 pub use formula::Formula;
 pub use fractions::Variant;
+pub use level::{Comparison, Level, Quantity, Relation};
 pub use reason::{Reason, Rule};
 pub use red_cells::{Anemia, Indices, Iron};
 pub use rules::Rules;

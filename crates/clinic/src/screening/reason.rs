@@ -1,81 +1,49 @@
 //! The rules that applied to a sample, each with the values that made it apply.
 
-use std::fmt;
-
+use hemalens_wording::codes;
 use smallvec::SmallVec;
 
-use super::Finding;
+use super::finding::Finding;
 use super::level::Comparison;
 
-/// In the order in which reasons are listed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Rule {
-    ControlRun,
-    VariantExceedsHba,
-    TwoVariants,
-    VariantWithHbf,
-    TraitWithHbf,
-    VeryHighHbf,
-    AlphaTetramers,
-    Variant,
-    HbeWindow,
-    RaisedHba2,
-    BorderlineHba2WithLowMch,
-    RaisedHbf,
-    FractionsTotal,
-    UnusableFraction,
-    FractionsWithoutIndices,
-    SevereAnemia,
-    LowIndices,
-    ModelScore,
-    BorderlineHba2,
-    NormalHba2,
-    NormalIndices,
-    IronDeficiency,
-    AlphaZeroRisk,
-    HbhPattern,
-    InfantAlphaTetramers,
-    Infancy,
-    Transfusion,
-    Transplant,
-    NoUsableIndices,
+codes! {
+    /// In the order in which reasons are listed.
+    pub enum Rule in "reason" {
+        ControlRun = "control_run",
+        VariantExceedsHba = "variant_exceeds_hba",
+        TwoVariants = "two_variants",
+        VariantWithHbf = "variant_with_hbf",
+        TraitWithHbf = "trait_with_hbf",
+        VeryHighHbf = "very_high_hbf",
+        AlphaTetramers = "alpha_tetramers",
+        Variant = "variant",
+        HbeWindow = "hbe_window",
+        RaisedHba2 = "raised_hba2",
+        BorderlineHba2WithLowMch = "borderline_hba2_with_low_mch",
+        RaisedHbf = "raised_hbf",
+        FractionsTotal = "fractions_total",
+        UnusableFraction = "unusable_fraction",
+        FractionsWithoutIndices = "fractions_without_indices",
+        SevereAnemia = "severe_anemia",
+        LowIndices = "low_indices",
+        ModelScore = "model_score",
+        BorderlineHba2 = "borderline_hba2",
+        NormalHba2 = "normal_hba2",
+        NormalIndices = "normal_indices",
+        IronDeficiency = "iron_deficiency",
+        AlphaZeroRisk = "alpha_zero_risk",
+        HbhPattern = "hbh_pattern",
+        InfantAlphaTetramers = "infant_alpha_tetramers",
+        Infancy = "infancy",
+        Transfusion = "transfusion",
+        Transplant = "transplant",
+        NoUsableIndices = "no_usable_indices",
+    }
 }
 
-impl Rule {
-    pub fn label(self) -> &'static str {
-        match self {
-            Self::ControlRun => "Control run",
-            Self::VariantExceedsHba => "A variant exceeds HbA",
-            Self::TwoVariants => "Two variants",
-            Self::VariantWithHbf => "Variant with raised HbF",
-            Self::TraitWithHbf => "Raised HbA2 with high HbF",
-            Self::VeryHighHbf => "Very high HbF",
-            Self::AlphaTetramers => "HbH or Hb Bart's peak",
-            Self::Variant => "Variant hemoglobin",
-            Self::HbeWindow => "HbE or Hb Lepore in the HbA2 window",
-            Self::RaisedHba2 => "Raised HbA2",
-            Self::BorderlineHba2WithLowMch => "Borderline HbA2 with low indices",
-            Self::RaisedHbf => "Raised HbF",
-            Self::FractionsTotal => "Fractions do not add up",
-            Self::UnusableFraction => "A fraction has no usable number",
-            Self::FractionsWithoutIndices => "Fractions without usable MCV or MCH",
-            Self::SevereAnemia => "Severe anemia",
-            Self::LowIndices => "Low indices",
-            Self::ModelScore => "Model score over its threshold",
-            Self::BorderlineHba2 => "Borderline HbA2",
-            Self::NormalHba2 => "HbA2 not raised",
-            Self::NormalIndices => "Indices not low",
-            Self::IronDeficiency => "Iron deficiency",
-            Self::AlphaZeroRisk => "Origin unknown or of high alpha risk",
-            Self::HbhPattern => "Count as in HbH disease",
-            Self::InfantAlphaTetramers => "HbH or Hb Bart's peak in infancy",
-            Self::Infancy => "Infancy: too young to screen",
-            Self::Transfusion => "Transfusion that may be recent",
-            Self::Transplant => "Marrow transplant",
-            Self::NoUsableIndices => "No usable MCV or MCH",
-        }
-    }
+const _: () = assert!(Rule::ALL.len() <= u64::BITS as usize, "each rule needs a bit of `Reasons::applied`");
 
+impl Rule {
     /// The finding that the rule gives, unless one of higher precedence applies.
     pub(super) fn finding(self, has_hba2: bool) -> Option<Finding> {
         Some(match self {
@@ -100,38 +68,18 @@ impl Rule {
     }
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Reason {
     pub rule: Rule,
-    grounds: [Option<Comparison>; 2],
-}
-
-impl Reason {
-    /// Its words. Through a formatter, they took a tenth of the time of screening.
-    pub fn append_to(&self, text: &mut String) {
-        text.push_str(self.rule.label());
-        for (at, comparison) in self.grounds.iter().flatten().enumerate() {
-            text.push_str(if at == 0 { " (" } else { ", " });
-            comparison.append_to(text);
-        }
-        if self.grounds.iter().any(Option::is_some) {
-            text.push(')');
-        }
-    }
-}
-
-impl fmt::Display for Reason {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut text = String::new();
-        self.append_to(&mut text);
-        f.write_str(&text)
-    }
+    /// The tests that were met.
+    pub grounds: [Option<Comparison>; 2],
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct Reasons {
     pub list: SmallVec<[Reason; 4]>,
-    applied: u32,
+    /// A bit for each rule in the list.
+    pub applied: u64,
 }
 
 impl Reasons {

@@ -1,6 +1,7 @@
 //! The rules on the blood count and ferritin.
 
 use hemalens_lab::{Analyte, Sample, Sex};
+use hemalens_wording::codes;
 
 use super::Rules;
 use super::level::{Comparison, Level};
@@ -17,38 +18,20 @@ pub enum Indices {
     Unjudged,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Anemia {
-    None,
-    /// Anemia in a man but not in a woman, and the sex is unknown.
-    Possible,
-    Present,
-    Severe,
-}
-
-impl Anemia {
-    pub fn key(self) -> &'static str {
-        match self {
-            Self::None => "none",
-            Self::Possible => "possible",
-            Self::Present => "present",
-            Self::Severe => "severe",
-        }
+codes! {
+    pub enum Anemia in "anemia" {
+        None = "none",
+        /// Anemia in a man but not in a woman, and the sex is unknown.
+        Possible = "possible",
+        Present = "present",
+        Severe = "severe",
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Iron {
-    Deficient,
-    Adequate,
-}
-
-impl Iron {
-    pub fn key(self) -> &'static str {
-        match self {
-            Self::Deficient => "deficient",
-            Self::Adequate => "adequate",
-        }
+codes! {
+    pub enum Iron in "iron" {
+        Deficient = "deficient",
+        Adequate = "adequate",
     }
 }
 

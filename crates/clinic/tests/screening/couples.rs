@@ -53,7 +53,9 @@ fn stated_genotypes_follow_mendel() {
 #[test]
 fn a_mild_pair_is_named() {
     let outlook = Outlook::of(&stated("hb-e"), &stated("hb-e"));
-    assert!(outlook.risks.iter().any(|risk| outlook.next_step(risk, ["A", "B"]).contains("E/E")));
+    assert!(outlook.risks.iter().any(|risk| {
+        outlook.next_step(risk, &["A".into(), "B".into()]).iter().any(|step| step.to_string().contains("E/E"))
+    }));
 }
 
 #[test]

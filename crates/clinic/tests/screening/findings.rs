@@ -1,6 +1,7 @@
 //! Both sides of every threshold that decides a finding.
 
 use hemalens_clinic::screening::{Finding, Rules};
+use hemalens_clinic::screening::{Reason, Relation, Rule};
 use hemalens_lab::Analyte::*;
 use hemalens_lab::{Analyte, Bound, Reading, Sample, Unusable};
 use proptest::prelude::*;
@@ -144,13 +145,15 @@ fn the_model_adds_a_referral_only_before_hplc_and_from_six() {
 }
 
 #[test]
-fn reasons_quote_value_and_limit() {
+fn reasons_hold_value_and_limit() {
     let assessment = assess(&adult(&[(Mcv, 63.4), (Mch, 25.5), (Hba2, 5.2)]));
-    let reasons: Vec<_> = assessment.reasons().iter().map(ToString::to_string).collect();
-    assert_eq!(
-        reasons,
-        ["Raised HbA2 (HbA2 5.2 is at least 4)", "Low indices (MCV 63.4 is below 80, MCH 25.5 is below 27)"]
-    );
+    let grounds = |reason: &Reason| {
+        reason.grounds.iter().flatten().map(|met| (met.level.value, met.relation, met.limit)).collect()
+    };
+    let reasons: Vec<(_, Vec<_>)> =
+        assessment.reasons().iter().map(|reason| (reason.rule, grounds(reason))).collect();
+    let low = vec![(63.4, Relation::Below, 80.0), (25.5, Relation::Below, 27.0)];
+    assert_eq!(reasons, [(Rule::RaisedHba2, vec![(5.2, Relation::AtLeast, 4.0)]), (Rule::LowIndices, low)]);
 }
 
 pub fn any_sample() -> impl Strategy<Value = Sample> {
@@ -171,7 +174,7 @@ proptest! {
     #[test]
     fn every_sample_is_explained_and_no_model_cancels_a_referral(sample in any_sample()) {
         let (plain, flagged) = (assess(&sample), Rules::built_in().assess(&sample, true));
-        prop_assert!(!plain.steps.is_empty());
+        prop_assert!(plain.steps.iter().next().is_some());
         prop_assert!(plain.reasons().iter().any(|reason| plain.is_decided_by(reason)));
         prop_assert!(plain.refer() != Some(true) || flagged.refer() == Some(true));
         if plain.refer() == Some(false) {

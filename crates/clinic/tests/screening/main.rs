@@ -30,5 +30,5 @@ fn finding(sample: &Sample) -> &'static str {
 }
 
 fn next_step(sample: &Sample) -> String {
-    assess(sample).steps.iter().map(ToString::to_string).collect::<Vec<_>>().join(" ")
+    hemalens_wording::Wording::english().join(assess(sample).steps.messages(), " ")
 }

@@ -93,8 +93,8 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
 
     let tally = match output.format {
         Format::Html => {
-            let screened = screener.screen_all(&mut reader)?;
-            output.text(&hemalens_report::person::page(&screener, &screened)?.to_string())?;
+            let screened = screener.explain(screener.screen_all(&mut reader)?)?;
+            output.text(&hemalens_report::person::page(&screened).to_string())?;
             screened.tally
         }
         Format::Hl7 => {

@@ -1,63 +1,70 @@
 //! What the laboratory reported, with no conclusion drawn.
 
-use hemalens_clinic::screening::Rules;
-use hemalens_lab::{Analyte, Flag, Panel, Sample, Transfusion};
+use hemalens_advise::screening::ExplainedSample;
+use hemalens_lab::{Analyte, Flag, Panel, Sample, Sex, Transfusion, Unusable};
 use hemalens_table::rounded;
+use hemalens_wording::{Wording, message};
 
 use crate::page::{Html, Table};
 
-pub fn person(sample: &Sample) -> String {
+pub fn person(sample: &Sample, words: &Wording) -> String {
     let collected =
         sample.collected_at.map(|moment| moment.date.to_string()).or(sample.collected_text.clone());
     let facts = [
-        Some(format!("Sample date: {}", collected.as_deref().unwrap_or("not given"))),
-        sample.patient_id.as_ref().map(|id| format!("Patient: {id}")),
-        sample.sex.map(|sex| format!("Sex: {}", sex.key())),
-        Some(sample.age_years.map_or("Age: not given, taken as adult".into(), |age| {
-            format!("Age: {} years", rounded(age, 1))
-        })),
-        sample.origin.as_ref().map(|origin| format!("Origin: {origin}")),
-        (sample.pregnant == Some(true)).then(|| {
+        Some(collected.map_or(message!(measured.no_date), |date| message!(measured.date, date))),
+        sample.patient_id.clone().map(|id| message!(measured.patient, id)),
+        sample
+            .sex
+            .map(|sex| if sex == Sex::Female { message!(measured.female) } else { message!(measured.male) }),
+        Some(
             sample
-                .gestation_weeks
-                .map_or("Pregnant".into(), |weeks| format!("Pregnant, week {}", rounded(weeks, 1)))
+                .age_years
+                .map_or(message!(measured.no_age), |age| message!(measured.age, years = rounded(age, 1))),
+        ),
+        sample.origin.clone().map(|origin| message!(measured.origin, origin)),
+        (sample.pregnant == Some(true)).then(|| match sample.gestation_weeks {
+            Some(weeks) => message!(measured.gestation, week = rounded(weeks, 1)),
+            None => message!(measured.pregnant),
         }),
         match sample.transfusion {
             Transfusion::No => None,
-            Transfusion::On(date) => Some(format!("Transfused: {date}")),
-            Transfusion::Undated => Some("Transfused: date not given".into()),
+            Transfusion::On(date) => Some(message!(measured.transfused, date = date.to_string())),
+            Transfusion::Undated => Some(message!(measured.transfused_undated)),
         },
     ];
-    facts
-        .into_iter()
-        .flatten()
-        .chain(sample.kept.iter().filter(|text| !text.is_empty()).cloned())
-        .collect::<Vec<_>>()
-        .join(" · ")
+    let facts = facts.iter().flatten().map(|fact| words.say(fact));
+    facts.chain(sample.kept.iter().filter(|text| !text.is_empty()).cloned()).collect::<Vec<_>>().join(" · ")
 }
 
-pub fn values(sample: &Sample, rules: &Rules) -> Html {
-    let limits = rules.index_limits(sample);
-    let mut table = Table::new("", ["Test", "Result", "Unit", "Note"]).words([2, 3]);
+pub fn values(ExplainedSample { sample, index_limits, .. }: &ExplainedSample, words: &Wording) -> Html {
+    let headers = [
+        message!(measured.test),
+        message!(measured.result),
+        message!(measured.unit),
+        message!(measured.note),
+    ];
+    let mut table = Table::new("", headers.map(|header| words.say(&header))).words([2, 3]);
     for analyte in sample.reported().iter().filter(|analyte| analyte.panel() != Panel::Other) {
         let reading = sample.reading(analyte);
-        let result = match reading {
-            Some(reading) => format!("{}{}", reading.bound.sign(), rounded(reading.value, 2)),
-            None => sample.unusable(analyte).map_or("", |why| why.word()).to_owned(),
+        let result = match (reading, sample.unusable(analyte)) {
+            (Some(reading), _) => format!("{}{}", reading.bound.sign(), rounded(reading.value, 2)),
+            (_, Some(Unusable::Present)) => words.say(&message!(measured.present)),
+            (_, Some(Unusable::Unreadable)) => words.say(&message!(measured.unreadable)),
+            _ => words.say(&message!(measured.no_result)),
         };
-        let note = match (reading.and_then(|reading| reading.flag), analyte, limits) {
-            (Some(Flag::Suspect), ..) => "doubted by the analyzer".to_owned(),
+        let note = match (reading.and_then(|reading| reading.flag), analyte, *index_limits) {
+            (Some(Flag::Suspect), ..) => Some(message!(measured.doubted)),
             (_, Analyte::Mcv, Some((limit, _))) | (_, Analyte::Mch, Some((_, limit))) => {
-                format!("lower limit {limit}")
+                Some(message!(measured.lower_limit, limit))
             }
-            _ => String::new(),
+            _ => None,
         };
-        table.row([analyte.label().to_owned(), result, analyte.unit().to_owned(), note]);
+        table.row([words.say(&analyte.message()), result, analyte.unit().to_owned(), words.join(note, "")]);
     }
     let mut html = Html::new();
-    html.heading("Measured");
+    html.heading(words.say(&message!(measured.heading)));
     if sample.reported().is_empty() {
-        html.paragraph("No result was given.");
+        html.paragraph(words.say(&message!(measured.nothing)));
     } else {
         html.table(&table);
     }

@@ -1,60 +1,49 @@
 //! The models' part of a report: the probability, what drove it, and the formulas.
 
-use hemalens_advise::screening::{Driver, Result, Screener, Screening};
-use hemalens_lab::Sample;
+use hemalens_advise::screening::{Driver, Explained, ExplainedSample, Explanation, Population};
+use hemalens_lab::{Analyte, Sample};
 use hemalens_table::rounded;
+use hemalens_wording::{Wording, list, message};
 
-use super::populations;
 use crate::format::{fixed, percent, signed};
 use crate::page::{Html, Table};
-use crate::plot::{Axis, Bar, Bars};
+use crate::plot::{Axis, Bar, Bars, Color, Lines, Mark, Series, Stroke};
 
-pub fn section(
-    screener: &Screener,
-    sample: &Sample,
-    screening: &Screening,
-    with_plots: bool,
-) -> Result<Html> {
-    let mut text = Html::new();
-    if let Some(probability) = screening.p_trait {
-        let (average, drivers) = screener.drivers(sample)?;
-        text.paragraph(format!(
-            "From the count alone, the chance of thalassemia trait is {}, where {} of those screened \
-             are carriers. The score never cancels a referral.",
-            percent(probability),
-            percent(screener.prevalence())
-        ));
-        let start = format!("Points added to an average count's {}", percent(average));
+pub fn section(run: &Explained, person: &ExplainedSample, with_plots: bool) -> Html {
+    let (words, mut text) = (&run.wording, Html::new());
+    if let Some((probability, Explanation { average, drivers })) =
+        person.screening.p_trait.zip(person.explanation.as_ref())
+    {
+        let (chance, prevalence, average) =
+            (percent(probability), percent(run.prevalence), percent(*average));
+        text.paragraph(words.say(&message!(score.trait_chance, chance, prevalence)));
+        let each = drivers.iter().map(|driver| format!("{}: {}", named(driver), points(driver)));
         if with_plots {
             let bars =
                 drivers.iter().map(|driver| Bar::new(named(driver), driver.share * 100.0, points(driver)));
+            let axis = words.say(&message!(score.points, average));
+            let [lowers, raises] =
+                [message!(score.lowers), message!(score.raises)].map(|side| words.say(&side));
+            let description = words.say(&message!(score.bars, axis = axis.clone()));
             text.drawing(
-                &Bars::new(Axis::new(start), bars).signed("Lowers the chance", "Raises the chance").draw(),
+                &Bars::new(Axis::new(axis), bars).signed(&lowers, &raises).draw().described(description),
             );
         } else {
-            let drivers: Vec<String> =
-                drivers.iter().map(|driver| format!("{}: {}", named(driver), points(driver))).collect();
-            text.paragraph(format!("{start}. {}.", drivers.join("; ")));
+            text.paragraph(words.say(&message!(score.points_listed, average, points = list("; ", each))));
         }
     }
-    if let Some(probability) = screening.p_alpha_two_gene {
-        text.paragraph(format!(
-            "If this is alpha thalassemia, the chance of two deleted genes rather than one is {}. Only DNA shows \
-             whether both lie on one chromosome.",
-            percent(probability)
-        ));
+    if let Some(probability) = person.screening.p_alpha_two_gene {
+        text.paragraph(words.say(&message!(score.two_gene_chance, chance = percent(probability))));
     }
     let mut html = Html::new();
     if !text.is_empty() {
-        let plot = with_plots.then(|| populations::draw(sample)).flatten().map(|svg| {
-            let mut plot = Html::new();
-            plot.drawing(&svg).note(populations::CAPTION);
-            plot
-        });
-        html.heading("What drove the score").columns([text].into_iter().chain(plot));
+        let plot = with_plots.then(|| among_populations(&person.sample, words)).flatten();
+        html.heading(words.say(&message!(score.heading))).columns([text].into_iter().chain(plot));
     }
-    html.append(formulas(screener, sample, screening));
-    Ok(html)
+    if !person.formulas.is_empty() {
+        html.table(&formulas(person, words));
+    }
+    html
 }
 
 fn named(driver: &Driver) -> String {
@@ -65,22 +54,34 @@ fn points(driver: &Driver) -> String {
     signed(driver.share * 100.0, 1)
 }
 
-fn formulas(screener: &Screener, sample: &Sample, screening: &Screening) -> Html {
-    let headers = ["Formula", "Value", "Thalassemia if", "Suggests it"];
-    let mut table = Table::new("Published formulas, for reference: they decide nothing", headers);
+fn among_populations(sample: &Sample, words: &Wording) -> Option<Html> {
+    let count = (sample.value(Analyte::Mcv)?, sample.value(Analyte::Rbc)?);
+    let dot = Series::new(0, words.say(&message!(score.this_count)), [count]).marked(Mark::Dots);
+    let outlines = Population::ALL
+        .map(|group| Series::new(group as usize, words.say(&group.message()), group.outline()));
+    let series = [Series { stroke: Stroke::solid(Color::INK, 2.0), ..dot }].into_iter().chain(outlines);
+    let [x, y] =
+        [Analyte::Mcv, Analyte::Rbc].map(|axis| format!("{} ({})", words.say(&axis.message()), axis.unit()));
+    let description = words.say(&message!(score.plot, x = x.clone(), y = y.clone()));
+    let plot = Lines { height: 190.0, ..Lines::new(Axis::new(x), Axis::new(y), series) };
     let mut html = Html::new();
-    let values = screener
-        .shown_formulas()
-        .iter()
-        .filter_map(|formula| Some((formula, formula.value_for(sample, screening.assessment.indices)?)));
-    let mut any = false;
-    for (formula, value) in values {
-        let verdict = if formula.suggests_thalassemia(value) { "yes" } else { "no" };
-        table.row([formula.name.clone(), fixed(value, 2), formula.criterion(), verdict.to_owned()]);
-        any = true;
+    html.drawing(&plot.draw().described(description)).note(words.say(&message!(score.outlines)));
+    Some(html)
+}
+
+fn formulas(person: &ExplainedSample, words: &Wording) -> Table {
+    let headers = [
+        message!(formula.name),
+        message!(formula.value),
+        message!(formula.criterion),
+        message!(formula.verdict),
+    ];
+    let mut table =
+        Table::new(words.say(&message!(formula.caption)), headers.map(|header| words.say(&header)));
+    for &(formula, value) in &person.formulas {
+        let verdict =
+            if formula.suggests_thalassemia(value) { message!(formula.yes) } else { message!(formula.no) };
+        table.row([formula.name.clone(), fixed(value, 2), formula.criterion(), words.say(&verdict)]);
     }
-    if any {
-        html.table(&table);
-    }
-    html
+    table
 }

@@ -154,6 +154,11 @@ pub struct Svg {
 }
 
 impl Svg {
+    /// With other words for a screen reader.
+    pub fn described(self, description: String) -> Self {
+        Self { description, ..self }
+    }
+
     /// Whether it needs more than half of a page.
     pub fn is_wide(&self) -> bool {
         self.width > 1.2 * NARROW

@@ -115,7 +115,8 @@ fn respond(screener: &Screener, mut reader: Reader, wanted: Wanted, only: Option
                     person.ok_or_else(|| Problem::unusable(format!("the file has no sample {number}")))?,
                 ];
             }
-            body = hemalens_report::person::page(screener, &screened)?.to_string().into_bytes();
+            let screened = screener.explain(screened)?;
+            body = hemalens_report::person::page(&screened).to_string().into_bytes();
             screened.tally
         }
         Kind::Hl7 => screener.write_messages(&mut reader, MessageFormat::Hl7, &mut body)?,

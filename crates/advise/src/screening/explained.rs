@@ -1,0 +1,102 @@
+//! Results with all that their printed reports say of them.
+
+use hemalens_clinic::screening::Formula;
+use hemalens_lab::Sample;
+use hemalens_learn::Context;
+use hemalens_study::{Explainer, Feature};
+use hemalens_wording::{Message, Wording, message};
+use rayon::prelude::*;
+
+use super::error::Result;
+use super::result::Screening;
+use super::screener::{Screened, Screener};
+use super::tally::Tally;
+
+pub struct Explained {
+    pub people: Vec<ExplainedSample>,
+    pub tally: Tally,
+    /// The share of carriers at which the probabilities hold.
+    pub prevalence: f64,
+    /// The names and versions of the rules and the model.
+    pub rules: Message,
+    pub model: Message,
+    pub wording: Wording,
+}
+
+pub struct ExplainedSample {
+    pub sample: Sample,
+    pub screening: Screening,
+    /// In words: the reasons that gave the finding, and the others.
+    pub deciding_reasons: String,
+    pub other_reasons: String,
+    /// The MCV and MCH below which this person's indices are low.
+    pub index_limits: Option<(f64, f64)>,
+    pub explanation: Option<Explanation>,
+    pub formulas: Vec<(&'static Formula, f64)>,
+}
+
+/// How the model came to a score.
+pub struct Explanation {
+    /// The probability of an average count.
+    pub average: f64,
+    /// What moves this one from there, the most first.
+    pub drivers: Vec<Driver>,
+}
+
+/// One feature's Shapley value: what it adds to the probability.
+pub struct Driver {
+    pub name: String,
+    pub value: Option<f64>,
+    pub share: f64,
+}
+
+impl Screener {
+    pub fn explain(&self, Screened { people, tally }: Screened) -> Result<Explained> {
+        let explain = |(sample, screening): (Sample, Screening)| {
+            let assessment = &screening.assessment;
+            let reasons = |deciding: bool| {
+                let mut text = String::new();
+                let chosen =
+                    assessment.reasons().iter().filter(|reason| assessment.is_decided_by(reason) == deciding);
+                self.reason_words.append(chosen, &mut text);
+                text
+            };
+            let value =
+                |formula: &'static Formula| Some((formula, formula.value_for(&sample, assessment.indices)?));
+            Ok(ExplainedSample {
+                deciding_reasons: reasons(true),
+                other_reasons: reasons(false),
+                index_limits: self.rules().index_limits(&sample),
+                explanation: screening.p_trait.map(|_| self.explanation(&sample)).transpose()?,
+                formulas: self.shown_formulas().iter().filter_map(value).collect(),
+                sample,
+                screening,
+            })
+        };
+        let (card, prevalence) = (&self.scorer.model.card, self.scorer.model.prevalence[1]);
+        let data: String = card.data_sha256.chars().take(8).collect();
+        Ok(Explained {
+            people: people.into_par_iter().map(explain).collect::<Result<_>>()?,
+            tally,
+            prevalence,
+            rules: self.rules().title_message(),
+            model: message!(page.model, name = card.name.clone(), version = card.version.to_string(), data),
+            wording: self.wording().clone(),
+        })
+    }
+
+    fn explanation(&self, sample: &Sample) -> Result<Explanation> {
+        let model = &self.scorer.model;
+        let explained = model.explain(&model.encode([sample]), Explainer::Shap, &Context::new(0))?;
+        let driver = |(at, feature): (usize, &Feature)| Driver {
+            name: feature
+                .analyte()
+                .map_or_else(|| feature.label().to_owned(), |name| self.wording().say(&name.message())),
+            value: feature.analyte().and_then(|analyte| sample.value(analyte)),
+            share: explained.values[[0, at, 1]],
+        };
+        let mut drivers: Vec<Driver> = model.features.iter().enumerate().map(driver).collect();
+        drivers.sort_by(|a, b| b.share.abs().total_cmp(&a.share.abs()));
+        Ok(Explanation { average: explained.base[[0, 1]], drivers })
+    }
+}

@@ -1,0 +1,36 @@
+//! One sample's result.
+
+use hemalens_clinic::screening::Assessment;
+use hemalens_lab::{AnalyteSet, Sample};
+use hemalens_wording::{Message, list, message};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Screening {
+    pub assessment: Assessment,
+    /// The chance of thalassemia trait, given the count.
+    pub p_trait: Option<f64>,
+    pub p_alpha_two_gene: Option<f64>,
+    /// Given a capacity, whether this referral is among those to test first.
+    pub test_first: Option<bool>,
+    pub(super) outside_training: AnalyteSet,
+    pub(super) simulated_model: bool,
+}
+
+impl Screening {
+    #[inline]
+    pub fn has_warnings(&self, sample: &Sample) -> bool {
+        let is_clear = sample.warnings.is_empty()
+            && self.assessment.cautions.is_empty()
+            && self.outside_training.is_empty();
+        !is_clear || self.simulated_model
+    }
+
+    /// The reader's, the rules' and the model's.
+    pub fn warnings(&self, sample: &Sample) -> impl Iterator<Item = Message> {
+        let outside = (!self.outside_training.is_empty())
+            .then(|| message!(caution.outside_training, analytes = list(", ", self.outside_training.iter())));
+        let cautions = self.assessment.cautions.iter().map(|caution| caution.message());
+        let simulated = self.simulated_model.then(|| message!(caution.simulated_model));
+        sample.warnings.iter().cloned().chain(cautions).chain(outside).chain(simulated)
+    }
+}

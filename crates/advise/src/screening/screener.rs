@@ -1,0 +1,140 @@
+//! Samples through the rules and the model.
+
+use std::borrow::Cow;
+
+use hemalens_clinic::screening::{Rules, two_gene_chance};
+use hemalens_lab::{Batch, Input, ReadOptions, Reader, Sample, parse, quoted};
+use hemalens_study::ModelFile;
+use hemalens_table::map_in_order;
+use hemalens_wording::Wording;
+
+use super::capacity;
+use super::error::Result;
+use super::reasons::ReasonWords;
+use super::result::Screening;
+use super::scorer::Scorer;
+use super::tally::Tally;
+
+/// Each default is the built-in one.
+#[derive(Clone, Default)]
+pub struct Settings {
+    pub rules: Option<Rules>,
+    pub model: Option<ModelFile>,
+    pub wording: Wording,
+    /// The share of carriers among those screened. It changes the probability shown, not who is referred.
+    pub prevalence: Option<f64>,
+    /// Whether rows include the published formulas.
+    pub formulas: bool,
+    /// How many referrals can be tested now.
+    pub capacity: Option<usize>,
+}
+
+pub struct Screener {
+    rules: Cow<'static, Rules>,
+    pub(super) scorer: Scorer,
+    wording: Wording,
+    pub(super) reason_words: ReasonWords,
+    pub(super) formulas: bool,
+    pub(super) capacity: Option<usize>,
+}
+
+/// Samples with their results, for outputs that need them all at once.
+pub struct Screened {
+    pub people: Vec<(Sample, Screening)>,
+    pub tally: Tally,
+}
+
+impl Screener {
+    pub fn new(settings: Settings) -> Result<Self> {
+        Ok(Self {
+            rules: settings.rules.map_or_else(|| Cow::Borrowed(Rules::built_in()), Cow::Owned),
+            scorer: Scorer::new(settings.model, settings.prevalence)?,
+            reason_words: ReasonWords::new(&settings.wording),
+            wording: settings.wording,
+            formulas: settings.formulas,
+            capacity: settings.capacity,
+        })
+    }
+
+    pub fn rules(&self) -> &Rules {
+        &self.rules
+    }
+
+    pub fn wording(&self) -> &Wording {
+        &self.wording
+    }
+
+    /// Opens the inputs, with any columns that the model needs beside the blood results.
+    pub fn read(&self, inputs: &[Input], options: &ReadOptions) -> Result<Reader> {
+        let needed = self.scorer.model.kept_columns();
+        let keep_if_present = [&options.keep_if_present[..], &needed].concat();
+        let reader = hemalens_lab::read(inputs, &ReadOptions { keep_if_present, ..options.clone() })?;
+        match needed.iter().find(|name| !has_column(&reader, name)) {
+            Some(name) => {
+                Err(hemalens_lab::Error::invalid(format!("the model needs a column {}", quoted(name))).into())
+            }
+            None => Ok(reader),
+        }
+    }
+
+    pub fn screen_all(&self, reader: &mut Reader) -> Result<Screened> {
+        let mut people = Vec::new();
+        let tally = self.in_order(reader, |sample, screening| {
+            people.push((sample, screening));
+            Ok(())
+        })?;
+        Ok(Screened { people, tally })
+    }
+
+    /// Gives `take` each result in turn: as it comes, or, with a capacity, once all have been ranked.
+    pub(super) fn in_order(
+        &self,
+        reader: &mut Reader,
+        mut take: impl FnMut(Sample, Screening) -> Result<()>,
+    ) -> Result<Tally> {
+        let (mut tally, mut waiting) = (Tally::default(), Vec::new());
+        let screen = |batch: Batch| {
+            let mut part = Vec::with_capacity(batch.sample_count());
+            self.each(&batch, |sample, screening| part.push((sample.clone(), screening.clone())))
+                .map(|()| part)
+        };
+        map_in_order(reader.map(|batch| Ok(batch?)), screen, |part| -> Result<()> {
+            for (sample, screening) in part? {
+                tally.count(&sample, &screening);
+                match self.capacity {
+                    Some(_) => waiting.push((sample, screening)),
+                    None => take(sample, screening)?,
+                }
+            }
+            Ok(())
+        })?;
+        tally.queue = self.capacity.map(|capacity| capacity::mark(&mut waiting, capacity));
+        waiting.into_iter().try_for_each(|(sample, screening)| take(sample, screening))?;
+        Ok(tally)
+    }
+
+    pub(super) fn each(&self, batch: &Batch, mut take: impl FnMut(&Sample, &Screening)) -> Result<()> {
+        batch.for_each_slice(|samples| {
+            for (sample, score) in samples.iter().zip(self.scorer.scores(samples)?) {
+                let assessment = self.rules.assess(sample, score.is_some_and(|score| score.over_threshold));
+                // The score of an infant's, a donor's or a control's cells says nothing of a person's genes.
+                let score = score.filter(|_| assessment.finding.is_some() && !assessment.is_masked());
+                let screening = Screening {
+                    p_trait: score.map(|score| score.probability),
+                    p_alpha_two_gene: two_gene_chance(sample, &assessment),
+                    test_first: None,
+                    outside_training: score.map(|score| score.outside_training).unwrap_or_default(),
+                    simulated_model: score.is_some() && self.scorer.model.card.simulated,
+                    assessment,
+                };
+                take(sample, &screening);
+            }
+            Ok(())
+        })
+    }
+}
+
+pub(crate) fn has_column(reader: &Reader, name: &str) -> bool {
+    let mut columns = reader.files().iter().flat_map(|file| &file.columns);
+    columns.any(|column| parse::name_key(&column.header) == parse::name_key(name))
+}

@@ -1,0 +1,81 @@
+//! The reports of a run, after its summary.
+
+use hemalens_advise::screening::{Explained, ExplainedSample, Screening};
+use hemalens_clinic::screening::{Anemia, Finding, Iron, Urgency};
+use hemalens_wording::{Message, Wording, message};
+
+use super::{measured, score};
+use crate::format;
+use crate::page::{Html, Page, Table, Tone};
+
+/// Past this many people a report gives tables in place of plots, so that a browser can still open it.
+const MOST_WITH_PLOTS: usize = 200;
+
+pub fn page(run: &Explained) -> Page {
+    let (words, mut body) = (&run.wording, Html::new());
+    if run.people.len() != 1 {
+        let headers = [words.say(&message!(report.finding)), words.say(&message!(report.samples))];
+        let mut findings = Table::new(words.say(&message!(report.findings)), headers);
+        for (finding, count) in run.tally.findings() {
+            findings.row([words.say(&finding.message()), format::count(count)]);
+        }
+        let mut summary = Html::new();
+        summary.lead(words.join(run.tally.sentences(), " ")).table(&findings);
+        body.sheet(summary);
+    }
+    for person in &run.people {
+        body.sheet(report(run, person));
+    }
+    Page::new(words.say(&message!(report.title)), "", body).worded(words)
+}
+
+fn report(run: &Explained, person: &ExplainedSample) -> Html {
+    let (words, mut html) = (&run.wording, Html::new());
+    html.title(words.say(&message!(report.sample, id = person.sample.id.clone())));
+    html.paragraph(measured::person(&person.sample, words)).append(conclusion(&person.screening, words));
+    html.columns([measured::values(person, words), interpretation(person, words)]);
+    html.append(score::section(run, person, run.people.len() <= MOST_WITH_PLOTS));
+    html.note(words.say(&message!(report.assumptions, rules = run.rules.clone(), model = run.model.clone())));
+    html.signature(words);
+    html
+}
+
+fn conclusion(screening: &Screening, words: &Wording) -> Html {
+    let assessment = &screening.assessment;
+    let (tone, action) = match assessment.refer().zip(assessment.urgency()) {
+        None => (Tone::Caution, message!(referral.not_screened)),
+        Some((false, Urgency::Routine)) => (Tone::Info, message!(referral.none)),
+        Some((true, routine @ Urgency::Routine)) => (Tone::Caution, routine.message()),
+        Some((_, pressing)) => (Tone::Urgent, pressing.message()),
+    };
+    let finding = assessment.finding.map_or(message!(finding.not_screened), Finding::message);
+    let action = match screening.test_first {
+        Some(true) => message!(report.test_first, action),
+        _ => message!(report.action, action),
+    };
+    let mut html = Html::new();
+    html.callout(tone, words.say(&message!(report.conclusion, finding)), words.say(&action));
+    html
+}
+
+fn interpretation(person: &ExplainedSample, words: &Wording) -> Html {
+    let (assessment, say) = (&person.screening.assessment, |message: Message| words.say(&message));
+    let judged = |verdict: Option<Message>| say(verdict.unwrap_or(message!(report.not_judged)));
+    let grounds = [
+        (message!(report.deciding_rule), person.deciding_reasons.clone()),
+        (message!(report.other_rules), person.other_reasons.clone()),
+        (message!(report.anemia), judged(assessment.anemia.map(Anemia::message))),
+        (message!(report.iron), judged(assessment.iron.map(Iron::message))),
+    ];
+    let mut html = Html::new();
+    html.heading(say(message!(report.interpretation)));
+    html.facts(
+        grounds.into_iter().filter(|(_, text)| !text.is_empty()).map(|(name, text)| (say(name), text)),
+    );
+    html.heading(say(message!(report.next_step))).list(assessment.steps.messages().map(say));
+    if person.screening.has_warnings(&person.sample) {
+        html.heading(say(message!(report.warnings))).list(person.screening.warnings(&person.sample).map(say));
+    }
+    html.heading(say(message!(report.not_excluded))).list(assessment.not_excluded().into_iter().map(say));
+    html
+}
