@@ -31,11 +31,10 @@ impl ReadArgs {
         ReadOptions {
             columns: self.column.iter().cloned().collect(),
             units: self.unit.iter().cloned().collect(),
-            keep: Vec::new(),
-            keep_if_present: Vec::new(),
             sheet: self.sheet.clone(),
             dates: self.dates,
             sex_codes: self.sex_codes.iter().cloned().collect(),
+            ..ReadOptions::default()
         }
     }
 }

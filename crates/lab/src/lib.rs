@@ -23,6 +23,7 @@ mod format;
 mod join;
 mod message;
 mod naming;
+mod needs;
 mod options;
 mod person;
 mod qualitative;
@@ -43,8 +44,9 @@ pub use hemalens_table::{
     Bound, Error, ErrorKind, Flag, Input, Note, Reading, Result, Table, Unusable, quoted,
 };
 pub use message::write::{Interpretation, MessageFormat, MessageWriter};
+pub use needs::{ExtraCell, Needs, Tables};
 pub use options::ReadOptions;
 pub use reader::{Batch, Reader, read};
 pub use sample::{Results, Sample, Transfusion};
 pub use summary::{ColumnSummary, FileFormat, FileSummary};
-pub use table::{AnalyteColumn, KnownColumns};
+pub use table::{KnownColumns, TableSamples};

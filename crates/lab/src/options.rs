@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::field::{Field, field_keys};
 use crate::unit::Unit;
-use crate::{Analyte, DateOrder, Error, Result, Sex, naming, quoted};
+use crate::{Analyte, DateOrder, Error, Needs, Result, Sex, naming, quoted};
 use hemalens_table::parse::Span;
 use hemalens_table::read::suggestion;
 
@@ -27,6 +27,9 @@ pub struct ReadOptions {
     pub dates: Option<DateOrder>,
     /// The meaning of codes for sex, such as 0 and 1.
     pub sex_codes: IndexMap<String, Sex>,
+    /// Set by a model, not by the user.
+    #[serde(skip)]
+    pub needs: Needs,
 }
 
 impl ReadOptions {

@@ -220,10 +220,8 @@ impl Record {
         sample.collected_text =
             sample.collected_text.take().or(theirs.collected_text.filter(|_| sample.collected_at.is_none()));
         sample.control |= theirs.control;
-        sample.kept.resize(sample.kept.len().max(theirs.kept.len()), String::new());
-        for (ours, theirs) in sample.kept.iter_mut().zip(theirs.kept).filter(|(ours, _)| ours.is_empty()) {
-            *ours = theirs;
-        }
+        fill_gaps(&mut sample.kept, theirs.kept, String::is_empty);
+        fill_gaps(&mut sample.extras, theirs.extras, |extra| extra.cell().is_missing());
         theirs.warnings.into_iter().for_each(|warning| self.warn(warning));
     }
 
@@ -308,4 +306,9 @@ fn revise<'a>(standing: &'a Entry, next: &'a Entry, remarks: &mut Vec<Message>) 
         });
     }
     kept
+}
+
+fn fill_gaps<T: Default>(ours: &mut Vec<T>, theirs: Vec<T>, is_gap: impl Fn(&T) -> bool) {
+    ours.resize_with(ours.len().max(theirs.len()), T::default);
+    ours.iter_mut().zip(theirs).filter(|(ours, _)| is_gap(ours)).for_each(|(ours, theirs)| *ours = theirs);
 }

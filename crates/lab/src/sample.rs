@@ -5,7 +5,7 @@ use hemalens_table::{Bound, Flag, Reading, Unusable, rounded};
 use hemalens_wording::Message;
 use jiff::civil::Date;
 
-use crate::{Analyte, AnalyteSet};
+use crate::{Analyte, AnalyteSet, ExtraCell};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Sample {
@@ -30,6 +30,8 @@ pub struct Sample {
     pub warnings: Vec<Message>,
     /// The text of the columns in [`ReadOptions::keep`](crate::ReadOptions::keep), in that order.
     pub kept: Vec<String>,
+    /// The cells of the columns in [`Needs::extras`](crate::Needs::extras), in that order. A message has none.
+    pub extras: Vec<ExtraCell>,
     pub results: Results,
 }
 

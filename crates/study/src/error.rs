@@ -3,7 +3,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use hemalens_lab::{Note, quoted};
+use hemalens_table::{Note, quoted};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -14,7 +14,7 @@ pub enum Error {
     Read(#[from] hemalens_lab::Error),
     /// The cohort, the options or the recipe cannot give a sound result.
     #[error("{0}")]
-    Invalid(String),
+    Invalid(Note),
     #[error("cannot use {}: {cause}", path.display())]
     File { path: PathBuf, cause: io::Error },
     #[error("cannot write the rows")]
@@ -24,9 +24,17 @@ pub enum Error {
 }
 
 impl Error {
+    pub fn invalid(cause: impl Into<Note>) -> Self {
+        Self::Invalid(cause.into())
+    }
+
     /// The cause, with its remedies.
     pub fn note(&self) -> Note {
-        if let Self::Read(error) = self { error.note() } else { self.to_string().into() }
+        match self {
+            Self::Read(error) => error.note(),
+            Self::Invalid(note) => note.clone(),
+            other => other.to_string().into(),
+        }
     }
 
     pub(crate) fn file(path: &Path) -> impl FnOnce(io::Error) -> Self {
@@ -36,7 +44,7 @@ impl Error {
     /// Says where a fault lies, such as in which file or model.
     pub(crate) fn within(self, place: impl std::fmt::Display) -> Self {
         match self {
-            Self::Invalid(message) => Self::Invalid(format!("{place}: {message}")),
+            Self::Invalid(message) => Self::Invalid(message.within(place)),
             other => other,
         }
     }
@@ -46,17 +54,18 @@ impl From<hemalens_learn::Error> for Error {
     fn from(error: hemalens_learn::Error) -> Self {
         match error {
             hemalens_learn::Error::Cancelled => Self::Cancelled,
-            other => Self::Invalid(other.to_string()),
+            other => Self::invalid(other.to_string()),
         }
     }
 }
 
-/// Returns [`Error::Invalid`] with a formatted message unless a condition holds.
+/// Returns [`Error::Invalid`] unless a condition holds: a formatted cause, and after a semicolon any remedies.
 macro_rules! require {
-    ($holds:expr, $($message:tt)+) => {
+    ($holds:expr, $cause:literal $(, $part:expr)* $(; $($remedy:expr),+)?) => {
         let holds: bool = $holds;
         if !holds {
-            return Err($crate::Error::Invalid(format!($($message)+)));
+            let note = hemalens_table::Note::new(format!($cause $(, $part)*));
+            return Err($crate::Error::Invalid(note$($(.or_else($remedy))+)?));
         }
     };
 }
@@ -83,7 +92,7 @@ pub(crate) fn nearest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>)
 /// The error for a name that is not among the known ones.
 pub(crate) fn unknown(what: &str, typed: &str, known: &[impl AsRef<str>]) -> Error {
     let start = format!("there is no {what} {}", quoted(typed));
-    Error::Invalid(match nearest(typed, known.iter().map(AsRef::as_ref)) {
+    Error::invalid(match nearest(typed, known.iter().map(AsRef::as_ref)) {
         Some(near) => format!("{start}; the nearest is {} (there are {})", quoted(near), listed(known)),
         None => start,
     })

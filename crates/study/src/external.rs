@@ -1,13 +1,14 @@
 //! Testing a finished model on an outside cohort, and recalibrating it for the people there.
 
+use hemalens_lab::parse::is_unknown;
 use hemalens_lab::{Table, quoted};
 use hemalens_learn::{Calibration, CalibrationMethod, Context, folds, pick, select_rows};
 use ndarray::Array2;
 
-use crate::cohort::levels::{is_unknown, tally};
 use crate::engine::baselines;
 use crate::error::{listed, require};
 use crate::evaluate::{About, Caution, Purpose};
+use crate::levels::tally;
 use crate::model::{check_prevalence, decide};
 use crate::{
     Classes, Cohort, CohortOptions, FoldPredictions, HeldOut, Insights, ModelFile, ModelPredictions, Outcome,

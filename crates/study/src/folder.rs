@@ -30,24 +30,24 @@ impl Folder {
         let done = std::path::absolute(path).map_err(Error::file(path))?;
         let name = done.file_name().filter(|_| path != Path::new("-"));
         let mut name =
-            name.ok_or_else(|| Error::Invalid("-o needs the name of a new folder".into()))?.to_owned();
+            name.ok_or_else(|| Error::invalid("the output needs the name of a new folder"))?.to_owned();
         require!(
             !done.exists() || is_empty(&done),
-            "{} already exists, and is never replaced; choose another folder with -o, or remove it",
+            "{} already exists, and is never replaced; choose another folder, or remove it",
             path.display()
         );
         name.push(".partial");
         let partial = done.with_file_name(name);
         require!(
             !partial.exists() || is_empty(&partial) || partial.join(FOLDS).is_dir(),
-            "{} is in the way and is no unfinished study; move it, or choose another folder with -o",
+            "{} is in the way and is no unfinished study; move it, or choose another folder",
             partial.display()
         );
         fs::create_dir_all(partial.join(FOLDS)).map_err(Error::file(path))?;
         let lock = File::create(partial.join(LOCK)).map_err(Error::file(&partial))?;
         require!(
             !matches!(lock.try_lock(), Err(TryLockError::WouldBlock)),
-            "another run is writing {}; wait for it, or choose another folder with -o",
+            "another run is writing {}; wait for it, or choose another folder",
             path.display()
         );
         let _ = fs::remove_dir_all(partial.join(STAGED));

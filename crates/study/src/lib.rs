@@ -8,6 +8,7 @@
 
 mod cohort;
 pub mod describe;
+mod encode;
 mod engine;
 mod error;
 pub mod evaluate;
@@ -16,15 +17,14 @@ pub mod feature;
 mod folder;
 pub mod grading;
 mod held_out;
+mod levels;
 mod model;
 mod outcome;
 mod predict;
 pub mod recipe;
 
-pub use cohort::{
-    Categories, Classes, Cohort, CohortOptions, Flaw, FlawedCell, Flow, LeftOutColumn, LeftOutRows,
-    read_cohort,
-};
+pub use cohort::{Categories, Classes, Cohort, CohortOptions, Flow, LeftOutColumn, LeftOutRows, read_cohort};
+pub use encode::{Flaw, FlawedCell, NewRows};
 pub use engine::{Control, Progress, Stage, Study, StudyOptions};
 pub use error::{Error, Result};
 pub use external::{ValidateOptions, validate};
@@ -38,5 +38,5 @@ pub use hemalens_clinic::simulate::is_simulated;
 pub use hemalens_learn::Context;
 pub use model::{Card, Explainer, Explanation, Figure, ModelFile, Scores};
 pub use outcome::Outcome;
-pub use predict::{NewRows, PredictOptions, Prediction, Tally};
+pub use predict::{PredictOptions, Prediction, Tally};
 pub use recipe::Recipe;

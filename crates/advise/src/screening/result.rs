@@ -14,6 +14,8 @@ pub struct Screening {
     pub test_first: Option<bool>,
     pub(super) outside_training: AnalyteSet,
     pub(super) simulated_model: bool,
+    /// What a user's own model could not use as it stands.
+    pub(super) model_warnings: Vec<String>,
 }
 
 impl Screening {
@@ -21,7 +23,8 @@ impl Screening {
     pub fn has_warnings(&self, sample: &Sample) -> bool {
         let is_clear = sample.warnings.is_empty()
             && self.assessment.cautions.is_empty()
-            && self.outside_training.is_empty();
+            && self.outside_training.is_empty()
+            && self.model_warnings.is_empty();
         !is_clear || self.simulated_model
     }
 
@@ -31,6 +34,7 @@ impl Screening {
             .then(|| message!(caution.outside_training, analytes = list(", ", self.outside_training.iter())));
         let cautions = self.assessment.cautions.iter().map(|caution| caution.message());
         let simulated = self.simulated_model.then(|| message!(caution.simulated_model));
-        sample.warnings.iter().cloned().chain(cautions).chain(outside).chain(simulated)
+        let own = self.model_warnings.iter().map(|text| message!(caution.own_model, text = text.clone()));
+        sample.warnings.iter().cloned().chain(cautions).chain(own).chain(outside).chain(simulated)
     }
 }

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use hemalens_clinic::screening::{Rules, two_gene_chance};
-use hemalens_lab::{Batch, Input, ReadOptions, Reader, Sample, parse, quoted};
+use hemalens_lab::{Batch, Input, ReadOptions, Reader, Sample, parse};
 use hemalens_study::ModelFile;
 use hemalens_table::map_in_order;
 use hemalens_wording::Wording;
@@ -12,7 +12,7 @@ use super::capacity;
 use super::error::Result;
 use super::reasons::ReasonWords;
 use super::result::Screening;
-use super::scorer::Scorer;
+use super::scorer::{Scorer, built_in_model};
 use super::tally::Tally;
 
 /// Each default is the built-in one.
@@ -64,17 +64,12 @@ impl Screener {
         &self.wording
     }
 
-    /// Opens the inputs, with any columns that the model needs beside the blood results.
+    /// Opens the inputs. A user's own model refuses those that lack what it needs; the built-in one only adds to
+    /// the rules, which also screen fractions without a count.
     pub fn read(&self, inputs: &[Input], options: &ReadOptions) -> Result<Reader> {
-        let needed = self.scorer.model.kept_columns();
-        let keep_if_present = [&options.keep_if_present[..], &needed].concat();
-        let reader = hemalens_lab::read(inputs, &ReadOptions { keep_if_present, ..options.clone() })?;
-        match needed.iter().find(|name| !has_column(&reader, name)) {
-            Some(name) => {
-                Err(hemalens_lab::Error::invalid(format!("the model needs a column {}", quoted(name))).into())
-            }
-            None => Ok(reader),
-        }
+        let model = &self.scorer.model;
+        let is_built_in = model.features == built_in_model().features;
+        Ok(if is_built_in { hemalens_lab::read(inputs, options)? } else { model.read(inputs, options)? })
     }
 
     pub fn screen_all(&self, reader: &mut Reader) -> Result<Screened> {
@@ -115,6 +110,7 @@ impl Screener {
 
     pub(super) fn each(&self, batch: &Batch, mut take: impl FnMut(&Sample, &Screening)) -> Result<()> {
         batch.for_each_slice(|samples| {
+            let mut model_warnings = self.scorer.model.screening_warnings(samples).into_iter();
             for (sample, score) in samples.iter().zip(self.scorer.scores(samples)?) {
                 let assessment = self.rules.assess(sample, score.is_some_and(|score| score.over_threshold));
                 // The score of an infant's, a donor's or a control's cells says nothing of a person's genes.
@@ -125,6 +121,7 @@ impl Screener {
                     test_first: None,
                     outside_training: score.map(|score| score.outside_training).unwrap_or_default(),
                     simulated_model: score.is_some() && self.scorer.model.card.simulated,
+                    model_warnings: model_warnings.next().filter(|_| score.is_some()).unwrap_or_default(),
                     assessment,
                 };
                 take(sample, &screening);

@@ -166,7 +166,7 @@ impl CenterModel {
         if missing.is_empty() {
             return Ok(Table::from_columns("the work-ups", columns)?);
         }
-        Err(Error::Invalid(format!(
+        Err(Error::invalid(format!(
             "the model of {} needs columns that the work-ups lack: {}. Add them, blank where they are not known",
             quoted(&self.summary.name),
             missing.join(", ")

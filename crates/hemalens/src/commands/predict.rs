@@ -34,8 +34,7 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
     if let Some(prevalence) = args.prevalence {
         model = model.at_prevalence(prevalence)?;
     }
-    let inputs: Vec<Input> =
-        args.files.iter().map(|path| Input::path(path).rereadable()).collect::<Result<_, _>>()?;
+    let inputs: Vec<Input> = args.files.iter().map(Input::path).collect();
     let options =
         PredictOptions { read: args.read.options(), explain: args.explain, seed: global.seed.unwrap_or(0) };
     let prediction = Prediction::open(&model, &inputs, &options)?;

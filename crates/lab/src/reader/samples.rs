@@ -13,7 +13,7 @@ use crate::options::own_key;
 use crate::table::wide::Plan;
 use crate::{
     Analyte, AnalyteSet, Error, FileFormat, FileSummary, Input, ReadOptions, Result, Sample, SampleColumns,
-    quoted,
+    Tables, quoted,
 };
 use hemalens_table::read::Rows;
 use hemalens_table::read::find_header;
@@ -71,7 +71,9 @@ pub fn read(inputs: &[Input], options: &ReadOptions) -> Result<Reader> {
         reader.analytes = reader.analytes.union(plan.analytes());
     }
     // Tables that each have counts of their own are not joined, and need no index.
-    if plans.len() == sources.len() && (plans.len() == 1 || plans.iter().all(|plan| plan.has_count)) {
+    let counts = plans.iter().filter(|plan| plan.has_count).count();
+    let are_of_no_counts = counts == 0 && options.needs.tables != Tables::OfBlood;
+    if plans.len() == sources.len() && (plans.len() == 1 || counts == plans.len() || are_of_no_counts) {
         let tables = sources
             .into_iter()
             .enumerate()
@@ -168,6 +170,11 @@ impl Reader {
     /// The analytes that any sample may have.
     pub fn analytes(&self) -> AnalyteSet {
         self.analytes
+    }
+
+    /// Whether one sample's results may come from several rows or files.
+    pub fn is_joined(&self) -> bool {
+        !matches!(self.stream, Stream::Tables(_))
     }
 
     /// How each input was read. A long file may add a note when its end is reached.

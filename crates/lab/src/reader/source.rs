@@ -13,12 +13,12 @@ use crate::message::hl7::Hl7Reader;
 use crate::message::{Event, astm, fhir};
 use crate::record::Record;
 use crate::table::mapping::Mapping;
+use crate::table::summary::column_summaries;
 use crate::table::{doubts, long, wide};
-use crate::unit::Verdict;
-use crate::{ColumnSummary, Error, FileFormat, FileSummary, Input, Panel, ReadOptions, Result};
+use crate::{Error, FileFormat, FileSummary, Input, Panel, ReadOptions, Result, Tables};
+use hemalens_table::read::RowStream;
 use hemalens_table::read::Rows;
 use hemalens_table::read::listed;
-use hemalens_table::read::{Layout, RowStream};
 
 pub(super) enum Source {
     Wide(Box<Wide>),
@@ -92,10 +92,10 @@ impl Source {
         summary: &mut FileSummary,
     ) -> Result<Self> {
         let first = stream.batch()?;
-        let mapping = Mapping::new(&stream.layout, &first, options)?;
+        let mut mapping = Mapping::new(&stream.layout, &first, options)?;
         (summary.sheet, summary.sheets) = (stream.layout.sheet.clone(), stream.layout.sheets.clone());
-        summary.columns = column_summaries(&stream.layout, &mapping);
         if mapping.is_long {
+            summary.columns = column_summaries(&stream.layout, &mapping, &[]);
             let records = long::read(&mapping, first, &mut stream, options, &mut summary.notes)?;
             summary.format = FileFormat::LongTable;
             summary.notes.append(&mut stream.layout.notes);
@@ -104,24 +104,25 @@ impl Source {
         let has_history = [Field::TransfusedOn, Field::Transplant, Field::Pregnant]
             .iter()
             .any(|field| mapping.column(*field).is_some());
-        if mapping.analytes.iter().all(|(_, named)| named.analyte.panel() == Panel::Other)
-            && (is_alone || !has_history)
-        {
-            return Err(no_blood_count(&stream.layout.headers));
+        if options.needs.tables == Tables::OfBlood {
+            if mapping.analytes.iter().all(|(_, named)| named.analyte.panel() == Panel::Other)
+                && (is_alone || !has_history)
+            {
+                return Err(no_blood_count(&stream.layout.headers));
+            }
+            doubts::check(&mapping, &stream.layout, &first, options)?;
         }
-        doubts::check(&mapping, &stream.layout, &first, options)?;
+        if is_alone {
+            mapping.ignore(&options.needs.ignored);
+        }
         summary.notes.append(&mut stream.layout.notes);
         let plan = wide::Plan::new(&mapping, &stream.layout, &first, options, &mut summary.notes)?;
-        for result in &plan.results {
-            let column = &mut summary.columns[result.column];
-            column.field = Some(result.analyte.key());
-            column.unit = result.verdict.unit().map(|unit| unit.to_string());
-            column.unit_inferred = !matches!(result.verdict, Verdict::Stated(_));
-        }
+        summary.columns = column_summaries(&stream.layout, &mapping, &plan.results);
         if first.is_empty() {
             summary.notes.push("there are no rows below the header".into());
         }
         if !is_alone
+            && options.needs.tables == Tables::OfBlood
             && !plan.has_count
             && [Field::Id, Field::PatientId].iter().all(|field| mapping.column(*field).is_none())
         {
@@ -191,18 +192,6 @@ fn rows_as_events(
         (next, number) = (next + 1, number + 1);
         Some(Ok(Event::Record(plan.record(rows.row(next - 1), number, table).into())))
     })
-}
-
-fn column_summaries(layout: &Layout, mapping: &Mapping) -> Vec<ColumnSummary> {
-    let unread = |header: &String| ColumnSummary {
-        header: header.clone(),
-        field: None,
-        unit: None,
-        unit_inferred: false,
-    };
-    let mut columns: Vec<_> = layout.headers.iter().map(unread).collect();
-    mapping.fields.iter().for_each(|found| columns[found.column].field = Some(found.field.key()));
-    columns
 }
 
 pub(super) fn no_blood_count(headers: &[impl AsRef<str>]) -> Error {

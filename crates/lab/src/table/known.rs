@@ -1,18 +1,41 @@
-//! The columns of a whole table that the catalog knows.
+//! A whole table as the catalog knows it: its columns, and its rows as samples.
 
 use super::mapping::{self, Mapping};
 use super::people::PeopleColumns;
-use super::results::{AnalyteColumn, ResultColumn};
+use super::summary::column_summaries;
+use super::wide::Plan;
 use crate::field::Field;
-use crate::{ReadOptions, Result, Sample, Sex, Table};
+use crate::{ColumnSummary, ReadOptions, Result, Sample, Sex, Table};
+
+/// Reads any row of a table as a stream of its samples would, whether or not it holds a blood count.
+pub struct TableSamples<'a> {
+    table: &'a Table,
+    plan: Plan,
+    pub columns: Vec<ColumnSummary>,
+}
+
+impl<'a> TableSamples<'a> {
+    pub fn new(table: &'a Table, options: &ReadOptions) -> Result<Self> {
+        let (layout, first) = (table.layout(), table.first_rows());
+        let planned = Mapping::new(layout, &first, options).and_then(|mut mapping| {
+            mapping.ignore(&options.needs.ignored);
+            let plan = Plan::new(&mapping, layout, &first, options, &mut Vec::new())?;
+            Ok(Self { table, columns: column_summaries(layout, &mapping, &plan.results), plan })
+        });
+        planned.map_err(|error| error.in_file(table.name()))
+    }
+
+    /// Overwrites `sample`.
+    #[inline]
+    pub fn fill(&self, row: usize, sample: &mut Sample) {
+        self.plan.fill(self.table.rows().row(row), row + 1, sample);
+    }
+}
 
 pub trait KnownColumns {
     /// The column that holds a field, by its key in [`field_keys`](crate::field_keys).
     /// A serial number serves as `id` where there is no other.
     fn field(&self, key: &str, options: &ReadOptions) -> Result<Option<usize>>;
-
-    /// The columns that hold analytes, in the table's order.
-    fn analytes(&self, options: &ReadOptions) -> Result<Vec<AnalyteColumn>>;
 
     /// The column of ages, and each row's age in years.
     fn ages(&self, options: &ReadOptions) -> Result<Option<(usize, Vec<Option<f64>>)>>;
@@ -25,18 +48,6 @@ impl KnownColumns for Table {
     fn field(&self, key: &str, options: &ReadOptions) -> Result<Option<usize>> {
         mapping::find_field(self.layout(), self.rows(), key, options)
             .map_err(|error| error.in_file(self.name()))
-    }
-
-    fn analytes(&self, options: &ReadOptions) -> Result<Vec<AnalyteColumn>> {
-        let first = self.first_rows();
-        let columns = Mapping::new(self.layout(), &first, options)
-            .and_then(|mapping| ResultColumn::all(&mapping, self.layout(), &first, options));
-        let columns = columns.map_err(|error| error.in_file(self.name()))?;
-        let mut columns: Vec<_> = columns.iter().map(|column| column.convert(self.rows())).collect();
-        // Of several peaks, the first stands for the analyte.
-        columns.dedup_by_key(|column| column.analyte);
-        columns.sort_by_key(|column| column.column);
-        Ok(columns)
     }
 
     fn ages(&self, options: &ReadOptions) -> Result<Option<(usize, Vec<Option<f64>>)>> {

@@ -4,7 +4,7 @@ use crate::field::Field;
 use crate::naming::{self, Named, Rank, confirm_weak};
 use crate::options::{own_key, unknown_key};
 use crate::unit::Unit;
-use crate::{Analyte, AnalyteSet, Error, Panel, ReadOptions, Result, quoted};
+use crate::{Analyte, AnalyteSet, Error, Panel, ReadOptions, Result, Tables, quoted};
 use hemalens_table::Parameter;
 use hemalens_table::parse::{NumberStyle, Span, name_key};
 use hemalens_table::read::Layout;
@@ -33,12 +33,22 @@ impl Mapping {
     /// `rows` are the first of the table.
     pub fn new(layout: &Layout, rows: &Rows, options: &ReadOptions) -> Result<Self> {
         let mut fields = field_columns(layout, options);
-        let analytes = analyte_columns(layout, rows, options, &fields)?;
+        let tables = options.needs.tables;
+        let analytes = match tables {
+            Tables::WithoutResults => Vec::new(),
+            _ => analyte_columns(layout, rows, options, &fields)?,
+        };
         let has = |fields: &[FieldColumn], field| fields.iter().any(|found| found.field == field);
         let has_results = analytes
             .iter()
             .any(|(_, named)| named.rank >= Rank::Name && named.analyte.panel() != Panel::Other);
-        if !has_results && has(&fields, Field::Value) && options.chosen("test").is_none() {
+        // Any cohort may have columns called "name" and "result".
+        let may_be_long = match tables {
+            Tables::OfBlood => !has_results,
+            Tables::Any => analytes.iter().all(|(_, named)| named.rank < Rank::Name),
+            Tables::WithoutResults => false,
+        };
+        if may_be_long && has(&fields, Field::Value) && options.chosen("test").is_none() {
             // Under a header that we do not know, the tests show themselves by their names.
             let tests: Vec<_> = (0..layout.headers.len().min(100))
                 .map(|column| (column, analytes_named_in(rows, column)))
@@ -65,7 +75,7 @@ impl Mapping {
                 found.field = Field::Name;
             }
         }
-        let is_long = !has_results && has(&fields, Field::Test) && has(&fields, Field::Value);
+        let is_long = may_be_long && has(&fields, Field::Test) && has(&fields, Field::Value);
         if !is_long {
             let names = fields.iter_mut().filter(|found| name_key(&layout.headers[found.column]) == "name");
             names.filter(|found| found.field == Field::Test).for_each(|found| found.field = Field::Name);
@@ -82,6 +92,10 @@ impl Mapping {
                 .retain(|found| found.field != Field::Serial && !(is_key && found.field == Field::Id));
         }
         Ok(mapping)
+    }
+
+    pub fn ignore(&mut self, keys: &[&str]) {
+        self.fields.retain(|found| !keys.contains(&found.field.key()));
     }
 
     pub fn columns(&self, field: Field) -> impl Iterator<Item = usize> {
@@ -145,6 +159,9 @@ pub(super) fn field_columns(layout: &Layout, options: &ReadOptions) -> Vec<Field
                 let mut found: Vec<_> = (0..headings.len())
                     .filter(|&column| place(column).is_some() && !is_chosen(options, layout, column))
                     .collect();
+                let fallback =
+                    options.needs.fallbacks.iter().find(|(key, _)| found.is_empty() && *key == field.key());
+                found.extend(fallback.and_then(|(_, header)| find_header(&layout.headers, header).ok()));
                 found.sort_by_key(|&column| {
                     (at(column).span.is_some_and(|span| span != Span::Years), place(column))
                 });

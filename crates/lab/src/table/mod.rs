@@ -7,8 +7,8 @@ pub(crate) mod mapping;
 mod names;
 mod people;
 mod results;
+pub(crate) mod summary;
 pub(crate) mod wide;
 
-pub use known::KnownColumns;
+pub use known::{KnownColumns, TableSamples};
 pub(crate) use names::Names;
-pub use results::AnalyteColumn;

@@ -1,22 +1,30 @@
 //! The columns of a table that say who a row is about. Wide and long tables share them.
 
+use std::cell::LazyCell;
+
 use super::mapping::{FieldColumn, Mapping};
 use crate::columns::Detail;
 use crate::field::Field;
 use crate::person::{Conventions, Person};
 use crate::record::Identity;
-use crate::{Error, Note, ReadOptions, Result, Sample, SampleColumns, Sex, quoted};
-use hemalens_table::parse::{self, DateError, DateStyle, Span, name_key};
+use crate::{Error, ExtraCell, Note, ReadOptions, Result, Sample, SampleColumns, Sex, quoted};
+use hemalens_table::parse::{self, DateError, DateStyle, NumberStyle, Span, name_key};
 use hemalens_table::read::Layout;
 use hemalens_table::read::find_header;
 use hemalens_table::read::{Row, Rows};
 use hemalens_table::{Cell, Parameter};
+
+/// A table's way of writing numbers is learned from this many cells.
+const STYLE_CELLS: usize = 100_000;
 
 pub(crate) struct PeopleColumns {
     fields: Vec<FieldColumn>,
     age_unit: Option<usize>,
     name: Option<usize>,
     kept: Vec<Option<usize>>,
+    extras: Vec<Option<(usize, NumberStyle)>>,
+    /// The number of cells in a sound row.
+    cells: usize,
     pub conventions: Conventions,
 }
 
@@ -41,6 +49,8 @@ impl PeopleColumns {
             age_unit: mapping.column(AgeUnit),
             name: mapping.column(Name),
             kept: options.kept().map(|header| find_header(&layout.headers, header).ok()).collect(),
+            extras: extra_columns(layout, rows, &options.needs.extras),
+            cells: layout.cells.unwrap_or(usize::MAX),
             conventions: Conventions::from(options),
         };
         if let Some(column) = mapping.column(Sex) {
@@ -134,7 +144,18 @@ impl PeopleColumns {
         sample
             .kept
             .extend(self.kept.iter().map(|column| column.map_or("", |column| row.text(column)).to_owned()));
+        if !self.extras.is_empty() {
+            self.read_extras(row, sample);
+        }
         person
+    }
+
+    /// After a stray separator, no cell is known to be in its own column.
+    fn read_extras(&self, row: Row<'_>, sample: &mut Sample) {
+        let is_sound = row.cell_count() <= self.cells || row.width() <= self.cells;
+        let read = |(column, style)| ExtraCell::new(&row.cell(column), style);
+        let extras = self.extras.iter().map(|found| found.filter(|_| is_sound).map(read).unwrap_or_default());
+        sample.extras.extend(extras);
     }
 
     pub fn identity(&self, row: Row<'_>, person: &Person) -> Identity {
@@ -160,6 +181,13 @@ impl PeopleColumns {
             details.iter().for_each(|detail| columns.add_detail(*detail));
         }
     }
+}
+
+fn extra_columns(layout: &Layout, rows: &Rows, headers: &[String]) -> Vec<Option<(usize, NumberStyle)>> {
+    let cells = || rows.iter().flat_map(|row| (0..row.cell_count()).map(move |column| row.cell(column)));
+    let table_style = LazyCell::new(|| NumberStyle::of(cells().take(STYLE_CELLS)));
+    let styled = |column| (column, NumberStyle::of(rows.cells(column)).or_else(|| *table_style));
+    headers.iter().map(|header| find_header(&layout.headers, header).ok().map(styled)).collect()
 }
 
 /// Alone in a cell, J is French days as often as German years; the younger age is the safer.

@@ -5,26 +5,10 @@ use hemalens_table::Cell;
 use super::mapping::Mapping;
 use crate::naming::{self, Named};
 use crate::unit::{self, Checked, Series, Stated, Unit, Verdict};
-use crate::{Analyte, Bound, ReadOptions, Result, Sample};
+use crate::{Analyte, ReadOptions, Result, Sample};
 use hemalens_table::parse::{self, NumberStyle, Value};
 use hemalens_table::read::Layout;
 use hemalens_table::read::{Row, Rows};
-
-/// A column that holds an analyte, in the product's unit.
-#[derive(Clone, Debug, PartialEq)]
-pub struct AnalyteColumn {
-    pub column: usize,
-    pub analyte: Analyte,
-    /// The unit that the file has it in.
-    pub unit: String,
-    pub unit_inferred: bool,
-    /// NaN where there is no exact, possible value.
-    pub values: Vec<f64>,
-    /// The rows that hold something else: a bound, words or an impossible number.
-    pub set_aside: Vec<usize>,
-    /// Those of them that hold a bound, such as `<5`, with its number.
-    pub bounds: Vec<(usize, f64)>,
-}
 
 pub(crate) struct ResultColumn {
     pub analyte: Analyte,
@@ -122,31 +106,6 @@ impl ResultColumn {
             Some(value) if !sample.reported().contains(self.analyte) => sample.set(self.analyte, value),
             _ if cell.is_empty() => {}
             _ => self.check(row).into_iter().for_each(|checked| checked.apply(self.analyte, sample)),
-        }
-    }
-
-    pub fn convert(&self, rows: &Rows) -> AnalyteColumn {
-        let (mut set_aside, mut bounds) = (Vec::new(), Vec::new());
-        let exact = |(at, row): (usize, Row<'_>)| {
-            self.quick(&row.cell(self.column)).unwrap_or_else(|| {
-                match self.check(row).map(|checked| checked.outcome) {
-                    Some(Ok(reading)) if reading.bound == Bound::Exact => reading.value,
-                    other => {
-                        set_aside.extend(other.map(|_| at));
-                        bounds.extend(other.and_then(Result::ok).map(|reading| (at, reading.value)));
-                        f64::NAN
-                    }
-                }
-            })
-        };
-        AnalyteColumn {
-            column: self.column,
-            analyte: self.analyte,
-            unit: self.verdict.unit().map(|unit| unit.to_string()).unwrap_or_default(),
-            unit_inferred: !matches!(self.verdict, Verdict::Stated(_)),
-            values: rows.iter().enumerate().map(exact).collect(),
-            set_aside,
-            bounds,
         }
     }
 }

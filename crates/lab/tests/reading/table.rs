@@ -1,4 +1,4 @@
-use hemalens_lab::{ErrorKind, KnownColumns, Table};
+use hemalens_lab::{ErrorKind, Table, TableSamples};
 
 use super::*;
 
@@ -49,13 +49,14 @@ fn errors_name_the_row_as_an_editor_numbers_it() {
 #[test]
 fn analytes_come_in_the_products_units() {
     let cohort = table("f,HGB,Ferritin,Age\n1,116,<5,6M\n2,133,40,31\n3,?,x,\n").unwrap();
-    let [hb, ferritin] = &cohort.analytes(&ReadOptions::default()).unwrap()[..] else { panic!() };
-    assert_eq!(
-        (hb.column, hb.unit.as_str(), &hb.values[..2], hb.set_aside.len()),
-        (1, "g/L", &[11.6, 13.3][..], 0)
-    );
-    assert_eq!((&ferritin.set_aside[..], &ferritin.bounds[..]), (&[0, 2][..], &[(0, 5.0)][..]));
-    assert_eq!(cohort.ages(&ReadOptions::default()).unwrap(), Some((3, vec![Some(0.5), Some(31.0), None])));
+    let samples = TableSamples::new(&cohort, &ReadOptions::default()).unwrap();
+    assert_eq!((samples.columns[1].field, samples.columns[1].unit.as_deref()), (Some("hb"), Some("g/L")));
+    let read = |row| {
+        let mut sample = hemalens_lab::Sample::default();
+        samples.fill(row, &mut sample);
+        (sample.measured(hemalens_lab::Analyte::Hb), sample.age_years)
+    };
+    assert_eq!([0, 1, 2].map(read), [(Some(11.6), Some(0.5)), (Some(13.3), Some(31.0)), (None, None)]);
 }
 
 #[test]

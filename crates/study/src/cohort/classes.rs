@@ -6,8 +6,8 @@ use hemalens_lab::{parse, quoted};
 use serde::{Deserialize, Serialize};
 
 use super::CohortOptions;
-use super::levels::{Level, answer, folded, tally};
 use crate::error::{listed, require, unknown};
+use crate::levels::{Level, answer, folded, tally};
 use crate::{Error, Result};
 
 const MOST_CLASSES: usize = 50;
@@ -90,7 +90,7 @@ impl Classes {
         let mut given: Vec<&String> = positive.iter().chain(&negative).chain(&order).collect();
         given.sort();
         if let Some(pair) = given.windows(2).find(|pair| pair[0] == pair[1]) {
-            return Err(Error::Invalid(format!("the label {} is given twice", quoted(pair[0]))));
+            return Err(Error::invalid(format!("the label {} is given twice", quoted(pair[0]))));
         }
         let rest: Vec<String> = names.iter().filter(|name| !given.contains(name)).cloned().collect();
 

@@ -7,8 +7,8 @@ use hemalens_table::DisjointSets;
 use rayon::prelude::*;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet, FxHasher};
 
-use super::levels::folded;
 use crate::Result;
+use crate::levels::folded;
 
 /// Headers, without case or punctuation, of columns that name a person.
 const PERSON: &[&str] = &[

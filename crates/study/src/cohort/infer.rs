@@ -1,14 +1,15 @@
 //! Which columns become features, and of what kind.
 
-use hemalens_lab::{Analyte, parse, quoted};
+use hemalens_lab::{Note, parse, quoted};
+use hemalens_table::Parameter;
 use rustc_hash::FxHashSet;
 
-use super::columns::{Columns, can_give};
+use super::columns::Columns;
 use super::identity::words;
-use super::levels::{Level, answer, is_unknown, items, tally};
 use super::{Categories, CohortOptions, LeftOutColumn};
 use crate::error::require;
-use crate::{Feature, Kind, Result};
+use crate::levels::{Level, answer, is_unknown, is_word, items, tally};
+use crate::{Error, Feature, Kind, Result};
 
 /// A rarer level counts as missing: it teaches nothing, and a model that named it could identify someone.
 const LEAST_LEVEL_ROWS: usize = 3;
@@ -29,20 +30,23 @@ pub(super) fn features(
     let mut left_out = Vec::new();
 
     for name in &options.features {
-        let implied = Analyte::from_key(name.trim()).filter(|&analyte| can_give(columns.present(), analyte));
-        let feature = match (columns.named(name), implied) {
-            (Err(_), Some(analyte)) => Feature::new(analyte.key(), Kind::analyte(analyte)),
-            (column, _) => {
-                let (column, name) = (column?, quoted(name));
+        let feature = match columns.named(name) {
+            Err(error) => columns.implied(name).ok_or(error)?,
+            Ok(column) => {
+                let name = quoted(name);
+                if let Some(role) = role(column) {
+                    return Err(Error::invalid(format!("{name} is {role}, so it cannot be a feature")));
+                }
                 require!(
-                    role(column).is_none(),
-                    "{name} is {}, so it cannot be a feature",
-                    role(column).unwrap_or("")
+                    !dropped.contains(&column),
+                    "{name} is both chosen as a feature and dropped";
+                    Parameter::Features.to("choose other features"), Parameter::Drop.to("drop other columns")
                 );
-                require!(!dropped.contains(&column), "{name} is both in --features and in --drop");
-                let refusal =
-                    |reason| format!("{name} cannot be a feature ({reason}); take it out of --features");
-                Feature::new(&headers[column], kind(column).map_err(refusal).map_err(crate::Error::Invalid)?)
+                let refusal = |reason| {
+                    let note = Note::new(format!("{name} cannot be a feature ({reason})"));
+                    Error::Invalid(note.or_else(Parameter::Features.to("choose only the others")))
+                };
+                Feature::new(&headers[column], kind(column).map_err(refusal)?)
             }
         };
         require!(!features.contains(&feature), "the feature {} is given twice", quoted(name));
@@ -81,14 +85,14 @@ fn kind_of(
     options: &CohortOptions,
 ) -> Result<Kind, &'static str> {
     let table = columns.table;
-    let cells = || rows.iter().map(|&row| table.text(row, column)).filter(|cell| !parse::is_missing(cell));
     let style = table.number_style(column);
     let (mut filled, mut numbers, mut unknown, mut least) = (0, 0, 0, f64::INFINITY);
-    for cell in cells() {
+    for cell in rows.iter().map(|&row| table.cell(row, column)).filter(|cell| !cell.is_missing()) {
         filled += 1;
-        match style.reading(cell) {
+        // Words are far slower to refuse as numbers than to skip.
+        match Some(&cell).filter(|cell| !is_word(cell)).and_then(|cell| style.reading(cell)) {
             Some(found) => (numbers, least) = (numbers + 1, least.min(found.value)),
-            None => unknown += usize::from(is_unknown(cell)),
+            None => unknown += usize::from(is_unknown(&cell)),
         }
     }
     let is_mostly = |count: usize| count * 5 >= (filled - unknown) * 4;
@@ -100,6 +104,7 @@ fn kind_of(
         let is_date = least >= 10_000.0 && words(&table.headers()[column]).iter().any(|word| word == "date");
         return if is_date { Err("dates") } else { Ok(Kind::Number) };
     }
+    let cells = || rows.iter().map(|&row| table.text(row, column)).filter(|cell| !parse::is_missing(cell));
     let whole = tally(cells());
     if whole.iter().all(|level| answer(&level.key).is_some()) {
         return Ok(Kind::YesNo);

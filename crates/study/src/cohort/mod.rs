@@ -4,32 +4,32 @@
 //! and a federation's site all take it as it is. A study adds those checks.
 
 mod account;
-pub(crate) mod cells;
 mod classes;
 pub(crate) mod columns;
 mod identity;
 mod infer;
-pub(crate) mod levels;
 
 use std::ops::Range;
 
 use hemalens_clinic::simulate::is_simulated;
-use hemalens_lab::{Analyte, Input, Panel, ReadOptions, Sex, Table, quoted};
+use hemalens_lab::{Analyte, ColumnSummary, Input, ReadOptions, Sample, Sex, Table, parse, quoted};
 use hemalens_learn::{Data, pick, select_rows};
 use ndarray::Array2;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-pub use cells::Flaw;
 pub use classes::Classes;
-pub use columns::FlawedCell;
 
 use self::columns::Columns;
 use self::identity::Identity;
+use crate::encode::cell::range_without_codes;
+use crate::encode::needs::{self, can_give};
+use crate::encode::table::{Encoded, TableEncoder};
 use crate::error::{listed, require};
 use crate::feature::{spans, width};
-use crate::{Feature, Kind, Result};
+use crate::{Feature, FlawedCell, Kind, Result, levels};
+use hemalens_table::Parameter;
 
 const MOST_ROWS: usize = 5_000_000;
 /// After encoding.
@@ -81,7 +81,7 @@ pub struct Cohort {
     pub ids: Option<Vec<String>>,
     /// It came from `simulate`, and so proves nothing about patients.
     pub is_simulated: bool,
-    /// Rows of one person or `--group` have one number. Absent when every row stands alone.
+    /// Rows of one person or group have one number. Absent when every row stands alone.
     pub groups: Option<Vec<u32>>,
     /// Sex, age, site and the red-cell indices are here whether or not they are features.
     pub sex: Option<Vec<Option<Sex>>>,
@@ -169,7 +169,7 @@ impl Cohort {
         let target = table.require(&options.target)?;
         let columns = Columns::new(table, &options.read)?;
         let group = options.group.as_deref().map(|group| columns.named(group)).transpose()?;
-        require!(group != Some(target), "--group cannot be the target column");
+        require!(group != Some(target), "the target cannot also be the group"; Parameter::Group.to("choose another column"));
         let identity = Identity::find(table, target, &options.read)?;
 
         let mut flow = Flow { rows_read, ..Flow::default() };
@@ -199,13 +199,20 @@ impl Cohort {
         );
         require!(
             width(&features) <= MOST_COLUMNS,
-            "the features of {name} become {} columns, and a cohort may have {MOST_COLUMNS}; choose fewer with \
-             --features or --drop",
-            width(&features)
+            "the features of {name} become {} columns, and a cohort may have {MOST_COLUMNS}",
+            width(&features); Parameter::Features.to("choose fewer"), Parameter::Drop.to("leave some out")
         );
-        let (mut x, mut flawed) = columns.encode(&features, &rows, !given.as_measured)?;
-        if let Some(ranged) = with_usual_ranges(&features, &x).filter(|_| given.features.is_none()) {
-            (x, flawed) = columns.encode(&ranged, &rows, !given.as_measured)?;
+        let encoder = TableEncoder::new(table, &options.read, &features)?;
+        let read_as = &encoder.samples.columns;
+        let present = needs::analytes(read_as);
+        let indices: Vec<Analyte> =
+            INDICES.into_iter().filter(|&analyte| can_give(present, analyte)).collect();
+        let derive = !given.as_measured;
+        let Encoded { mut x, mut flawed, beside: mut people } =
+            encoder.encode(&rows, derive, |sample| Person::new(sample, &indices));
+        if let Some(ranged) = given.features.is_none().then(|| with_usual_ranges(&features, &x)).flatten() {
+            Encoded { x, flawed, .. } =
+                TableEncoder::new(table, &options.read, &ranged)?.encode(&rows, derive, |_| ());
         }
 
         let mut kept: Vec<usize> = (0..rows.len()).collect();
@@ -217,12 +224,15 @@ impl Cohort {
         }
         require!(!kept.is_empty(), "no labelled row of {name} has the values of the features");
         if kept.len() < rows.len() {
-            (x, rows) = (select_rows(x.view(), &kept), pick(&rows, &kept));
+            (x, rows, people) = (select_rows(x.view(), &kept), pick(&rows, &kept), pick(&people, &kept));
             flawed.retain_mut(|cell| kept.binary_search(&cell.row).map(|row| cell.row = row).is_ok());
         }
 
         let text =
             |column: usize| rows.iter().map(|&row| table.text(row, column).trim().to_owned()).collect();
+        let gives = |kind| needs::gives(read_as, present, &kind);
+        let index =
+            |(at, &analyte): (usize, &Analyte)| (analyte, people.iter().map(|one| one.indices[at]).collect());
         Ok(Self {
             name: name.to_owned(),
             target: table.headers()[target].clone(),
@@ -232,11 +242,11 @@ impl Cohort {
                 .id
                 .is_some_and(|id| rows.iter().any(|&row| is_simulated(table.text(row, id)))),
             groups: identity.groups(table, &rows, group),
-            sex: columns.sex.as_ref().map(|(_, sexes)| pick(sexes, &rows)),
-            age_years: columns.age.as_ref().map(|(_, ages)| pick(ages, &rows)),
+            sex: gives(Kind::Sex).then(|| people.iter().map(|one| one.sex).collect()),
+            age_years: gives(Kind::Age).then(|| people.iter().map(|one| one.age_years).collect()),
             site: identity::site_column(table).filter(|&site| site != target).map(text),
-            indices: indices(&columns, &rows),
-            notes: notes(&columns, &features),
+            indices: indices.iter().enumerate().map(index).collect(),
+            notes: notes(table, read_as, &features),
             rows: rows.iter().map(|row| row + 1).collect(),
             classes,
             features,
@@ -306,7 +316,7 @@ fn keep_labelled(
     let named = options.positive.iter().chain(&options.negative).chain(&options.order);
     let named = named.chain(classes.into_iter().flat_map(|classes| classes.labels.iter().flatten()));
     let named: Vec<String> = named.map(|name| levels::folded(name)).filter(|key| !key.is_empty()).collect();
-    let is_label = |label: &str| !levels::is_unknown(label) || named.contains(&levels::folded(label));
+    let is_label = |label: &str| !parse::is_unknown(label) || named.contains(&levels::folded(label));
     let mut judged = FxHashMap::default();
     flow.keep(rows, "no label", |row| *judged.entry(labels[row]).or_insert_with(|| is_label(labels[row])));
 
@@ -320,9 +330,9 @@ fn keep_labelled(
     });
     require!(
         !rows.is_empty(),
-        "no row has one of the labels {}; found {}. Name them with --positive and --negative",
+        "no row has one of the labels {}; found {}",
         listed(classes.labels.concat()),
-        listed(found.iter().map(|level| &level.name))
+        listed(found.iter().map(|level| &level.name)); Parameter::Positive.to("name the labels to compare").and(Parameter::Negative)
     );
     Ok((classes, y))
 }
@@ -330,29 +340,42 @@ fn keep_labelled(
 /// If a column has a code such as 999 for missing, the features with the ranges by which it is known.
 fn with_usual_ranges(features: &[Feature], x: &Array2<f64>) -> Option<Vec<Feature>> {
     let ranged = |(feature, span): (&Feature, Range<usize>)| {
-        let range = (feature.kind == Kind::Number).then(|| cells::range_without_codes(x.column(span.start)));
+        let range = (feature.kind == Kind::Number).then(|| range_without_codes(x.column(span.start)));
         Feature { range: range.flatten(), ..feature.clone() }
     };
     let ranged: Vec<Feature> = features.iter().zip(spans(features)).map(ranged).collect();
     ranged.iter().any(|feature| feature.range.is_some()).then_some(ranged)
 }
 
-fn indices(columns: &Columns, rows: &[usize]) -> Vec<(Analyte, Vec<f64>)> {
-    let values = |analyte: Analyte| {
-        let found = columns.analyte(analyte);
-        let measured = |row: usize| Some(found?.values[row]).filter(|value| !value.is_nan());
-        let value = |&row: &usize| measured(row).unwrap_or_else(|| columns.derived(analyte, row));
-        (analyte, rows.iter().map(value).collect())
-    };
-    let count = Analyte::ALL.iter().copied().filter(|analyte| analyte.panel() == Panel::Count);
-    count.filter(|&analyte| columns::can_give(columns.present(), analyte)).map(values).collect()
+/// What is kept of each row, whether or not it is a feature.
+#[derive(Clone, Copy, Default)]
+struct Person {
+    sex: Option<Sex>,
+    age_years: Option<f64>,
+    indices: [f64; INDICES.len()],
 }
 
-fn notes(columns: &Columns, features: &[Feature]) -> Vec<String> {
-    let converted = features.iter().filter_map(|feature| {
-        let found = columns.analyte(feature.analyte()?)?;
-        let (header, unit) = (quoted(&columns.table.headers()[found.column]), found.analyte.unit());
-        (found.unit != unit).then(|| format!("{header} was read in {} and converted to {unit}", found.unit))
+const INDICES: [Analyte; 7] = {
+    use Analyte::*;
+    [Rbc, Hb, Hct, Mcv, Mch, Mchc, RdwCv]
+};
+
+impl Person {
+    fn new(sample: &Sample, indices: &[Analyte]) -> Self {
+        let index = |at: usize| indices.get(at).and_then(|&index| sample.value(index)).unwrap_or(f64::NAN);
+        Self { sex: sample.sex, age_years: sample.age_years, indices: std::array::from_fn(index) }
+    }
+}
+
+fn notes(table: &Table, columns: &[ColumnSummary], features: &[Feature]) -> Vec<String> {
+    let read_as = |key: &str| columns.iter().find(|column| column.field == Some(key));
+    let converted = features.iter().filter_map(Feature::analyte).filter_map(|analyte| {
+        let found = read_as(analyte.key())?;
+        let (header, given, unit) = (quoted(&found.header), found.unit.as_ref()?, analyte.unit());
+        (given != unit).then(|| format!("{header} was read in {given} and converted to {unit}"))
     });
-    columns.table.notes().iter().map(ToString::to_string).chain(converted).collect()
+    let is_of_today =
+        read_as("birth_date").is_some() && read_as("collected_at").or(read_as("age_years")).is_none();
+    let today = is_of_today.then(|| "there is no collection date, so ages are as of today".to_owned());
+    table.notes().iter().map(ToString::to_string).chain(converted).chain(today).collect()
 }

@@ -251,7 +251,7 @@ impl Study {
             return error.into();
         };
         let name = self.cohort.classes.names.get(class as usize).map_or("", String::as_str);
-        Error::Invalid(format!(
+        Error::invalid(format!(
             "the class {} is too small: a training part holds {rows} of it, and {purpose} needs {needed}. Add rows, \
              or choose the labels to compare with --positive and --negative",
             quoted(name)

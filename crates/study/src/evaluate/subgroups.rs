@@ -8,8 +8,8 @@ use serde::{Deserialize, Serialize};
 
 use super::metric::Metric::{self, *};
 use super::passes::{Metrics, Passes, estimates, named};
-use crate::cohort::levels::{folded, tally};
 use crate::describe::LEAST_SHOWN_ROWS;
+use crate::levels::{folded, tally};
 use crate::{Cohort, ModelPredictions};
 
 /// A smaller subgroup says next to nothing, and could point to its members.

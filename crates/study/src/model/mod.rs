@@ -69,7 +69,7 @@ impl ModelFile {
             Ok(Err(error)) => error.to_string(),
             Err(error) => error.to_string().chars().take(300).collect(),
         };
-        Err(Error::Invalid(format!(
+        Err(Error::invalid(format!(
             "this is not a model file, or it is damaged ({fault}); use the model.json that `hemalens study` wrote"
         )))
     }

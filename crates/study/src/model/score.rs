@@ -1,15 +1,15 @@
 //! Scoring and explaining new rows.
 
-use hemalens_lab::{Panel, Sample, quoted};
+use hemalens_lab::{Input, Panel, ReadOptions, Reader, Sample, Tables, quoted};
 use hemalens_learn::explain::{self, LimeSettings, ShapleySettings};
 use hemalens_learn::{Context, Model, select_rows};
 use ndarray::{Array2, Array3, ArrayView2, Axis};
 use serde::{Deserialize, Serialize};
 
 use super::ModelFile;
-use crate::cohort::cells::CellReader;
-use crate::cohort::columns::sex_code;
-use crate::feature::{spans, width};
+use crate::encode::needs;
+use crate::encode::row::Encoder;
+use crate::feature::spans;
 use crate::{Feature, Kind, Result};
 
 #[derive(Debug, Clone, PartialEq)]
@@ -38,55 +38,46 @@ pub struct Explanation {
 }
 
 impl ModelFile {
-    /// The columns that samples must keep as text, in this order, to be scored: give them to
-    /// `ReadOptions::keep`, after any others.
-    pub fn kept_columns(&self) -> Vec<String> {
-        self.features_by_name().map(|feature| feature.name.clone()).collect()
+    /// Opens laboratory files so that their samples have the model's features. Refuses those that lack one of
+    /// its analytes or columns; age and sex may be unknown.
+    pub fn read(&self, inputs: &[Input], options: &ReadOptions) -> Result<Reader> {
+        let reader = hemalens_lab::read(
+            inputs,
+            &needs::reading(&self.features, options, Tables::OfBlood, Vec::new()),
+        )?;
+        needs::check_reader(
+            self.features.iter().filter(|f| !matches!(f.kind, Kind::Age | Kind::Sex)),
+            &reader,
+        )?;
+        Ok(reader)
     }
 
-    fn features_by_name(&self) -> impl Iterator<Item = &Feature> {
-        self.features.iter().filter(|feature| !feature.is_found_by_meaning())
-    }
-
-    /// One encoded row for each sample. A missing red-cell index follows from the others.
+    /// One encoded row for each sample from [`Self::read`]. A missing red-cell index follows from the others.
     pub fn encode<'a>(&self, samples: impl IntoIterator<Item = &'a Sample>) -> Array2<f64> {
-        let (mut x, encode) = (Vec::new(), self.encoder());
-        samples.into_iter().for_each(|sample| encode(sample, &mut x));
-        self.as_rows(x)
+        Encoder::new(&self.features).rows(samples, |_, _, _| ())
     }
 
-    pub(crate) fn as_rows(&self, x: Vec<f64>) -> Array2<f64> {
-        let width = width(&self.features);
-        Array2::from_shape_vec((x.len() / width, width), x).expect("rows are `width` long")
+    /// The encoded rows, and for each what could not be used as it stands.
+    pub(crate) fn encode_with_warnings(&self, samples: &[Sample]) -> (Array2<f64>, Vec<Vec<String>>) {
+        let (encoder, mut warnings) = (Encoder::new(&self.features), vec![Vec::new(); samples.len()]);
+        let x = encoder.rows(samples, |row, feature, flaw| {
+            warnings[row].extend(encoder.warning(&samples[row], feature, flaw));
+        });
+        (x, warnings)
     }
 
-    /// Appends one sample's encoded row.
-    pub(crate) fn encoder(&self) -> impl Fn(&Sample, &mut Vec<f64>) {
-        let readers: Vec<_> =
-            self.features_by_name().map(|f| CellReader::new(f, Default::default())).collect();
-        move |sample, x| {
-            let kept = &sample.kept[sample.kept.len().saturating_sub(readers.len())..];
-            let mut cells = readers.iter().zip(kept);
-            for feature in &self.features {
-                let value = match feature.kind {
-                    Kind::Analyte { analyte, .. } => sample
-                        .reading(analyte)
-                        .map(|reading| reading.value)
-                        .or_else(|| sample.derived(analyte)),
-                    Kind::Age => sample.age_years,
-                    Kind::Sex => sample.sex.map(sex_code),
-                    _ => {
-                        let start = x.len();
-                        x.resize(start + feature.width(), f64::NAN);
-                        if let Some((reader, cell)) = cells.next() {
-                            reader.read(cell, &mut x[start..]);
-                        }
-                        continue;
-                    }
-                };
-                x.push(value.unwrap_or(f64::NAN));
-            }
+    /// For each sample, the warnings of a prediction that screening has no words of its own for: all but those of
+    /// analytes outside the training range. Empty for a model of red-cell indices alone.
+    pub fn screening_warnings(&self, samples: &[Sample]) -> Vec<Vec<String>> {
+        if self.features.iter().all(is_index) {
+            return Vec::new();
         }
+        let (x, mut all) = self.encode_with_warnings(samples);
+        for (row, warnings) in x.rows().into_iter().zip(&mut all) {
+            warnings
+                .extend(self.warnings_about(row.to_slice().unwrap_or_default(), |f| f.analyte().is_none()));
+        }
+        all
     }
 
     /// Each sample's probability of the last class, the positive one of two, for screening. There is none
@@ -96,7 +87,6 @@ impl ModelFile {
         samples: impl IntoIterator<Item = &'a Sample>,
     ) -> Result<Vec<Option<f64>>> {
         let x = self.encode(samples);
-        let is_index = |feature: &Feature| feature.analyte().is_some_and(|a| a.panel() == Panel::Count);
         let features = self.features.iter().zip(spans(&self.features));
         let needed: Vec<usize> = features.filter(|(f, _)| is_index(f)).map(|(_, span)| span.start).collect();
         let rows = rows_where(&x, |row| self.can_score(row) && needed.iter().all(|&at| !row[at].is_nan()));
@@ -152,6 +142,10 @@ impl ModelFile {
 
     /// Why an encoded row's score deserves less trust, or why there is none.
     pub fn warnings(&self, row: &[f64]) -> Vec<String> {
+        self.warnings_about(row, |_| true)
+    }
+
+    fn warnings_about(&self, row: &[f64], has_range_told: fn(&Feature) -> bool) -> Vec<String> {
         let mut warnings = Vec::new();
         if row.iter().any(|value| value.is_nan()) {
             let missing = self.first_values(row).filter(|(_, value)| value.is_nan());
@@ -159,10 +153,12 @@ impl ModelFile {
             let outcome = if self.can_score(row) { "scored" } else { "not scored" };
             warnings.push(format!("{outcome} without {missing}"));
         }
-        warnings.extend(self.outside_range(row).map(|(feature, value)| {
-            let [low, high] = feature.range.unwrap_or_default();
-            format!("{} {value} is outside the training range, {low} to {high}", feature.label())
-        }));
+        warnings.extend(self.outside_range(row).filter(|(feature, _)| has_range_told(feature)).map(
+            |(feature, value)| {
+                let [low, high] = feature.range.unwrap_or_default();
+                format!("{} {value} is outside the training range, {low} to {high}", feature.label())
+            },
+        ));
         warnings
     }
 
@@ -218,12 +214,16 @@ impl std::str::FromStr for Explainer {
         match name.to_lowercase().as_str() {
             "shap" => Ok(Self::Shap),
             "lime" => Ok(Self::Lime),
-            _ => Err(crate::Error::Invalid(format!(
+            _ => Err(crate::Error::invalid(format!(
                 "there is no explainer {}; choose shap or lime",
                 quoted(name)
             ))),
         }
     }
+}
+
+fn is_index(feature: &Feature) -> bool {
+    feature.analyte().is_some_and(|analyte| analyte.panel() == Panel::Count)
 }
 
 fn rows_where(x: &Array2<f64>, passes: impl Fn(&[f64]) -> bool) -> Vec<usize> {

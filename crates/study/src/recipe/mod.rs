@@ -220,7 +220,7 @@ impl Recipe {
         let found = BUILT_IN.iter().find(|(known, _)| known.eq_ignore_ascii_case(name.trim()));
         found.map(|(_, text)| *text).ok_or_else(|| {
             let names = listed(Self::built_in_names());
-            Error::Invalid(format!(
+            Error::invalid(format!(
                 "there is no recipe {}; give a .toml file or one of {names}",
                 quoted(name)
             ))
@@ -250,7 +250,7 @@ impl Recipe {
         let refuse = |error: toml::de::Error| {
             let before = error.span().and_then(|span| text.as_bytes().get(..span.start)).unwrap_or_default();
             let line = before.iter().filter(|&&byte| byte == b'\n').count() + 1;
-            Error::Invalid(format!("line {line}: {}", with_nearest(error.message(), &[])))
+            Error::invalid(format!("line {line}: {}", with_nearest(error.message(), &[])))
         };
         let table: toml::Table = toml::from_str(text).map_err(refuse)?;
         let format = table.get("format_version").and_then(toml::Value::as_integer).unwrap_or(1);
@@ -305,7 +305,7 @@ fn read_table<T: DeserializeOwned>(table: toml::Table, other_keys: &[&str]) -> R
             read(others).err().is_none_or(|left| left != fault)
         };
         let key = table.keys().filter(|key| !matches!(key.as_str(), "learner" | "step")).find(is_at_fault);
-        Error::Invalid(match key.filter(|_| !fault.starts_with("unknown field")) {
+        Error::invalid(match key.filter(|_| !fault.starts_with("unknown field")) {
             Some(key) => format!("`{key}`: {}", with_nearest(&fault, &[])),
             None => with_nearest(&fault, other_keys),
         })

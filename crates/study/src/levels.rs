@@ -3,10 +3,20 @@
 use std::cmp::Reverse;
 
 use hemalens_lab::parse;
-pub(crate) use hemalens_lab::parse::is_unknown;
+use hemalens_table::Cell;
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 use unicode_normalization::UnicodeNormalization;
+
+/// Whether a cell is missing, or says in words that its value is not known.
+pub(crate) fn is_unknown(cell: &Cell<'_>) -> bool {
+    if let Cell::Text(text) = cell { parse::is_unknown(text) } else { cell.is_empty() }
+}
+
+/// Text without a digit.
+pub(crate) fn is_word(cell: &Cell<'_>) -> bool {
+    matches!(cell, Cell::Text(text) if !text.contains(char::is_numeric))
+}
 
 /// What is left of a label or category without its letter case, spaces, closing period and way of encoding
 /// letters. `1` and `1.0` are one too.

@@ -1,0 +1,129 @@
+//! What features ask of their inputs, and the check that the inputs have it.
+
+use hemalens_lab::{
+    Analyte, AnalyteSet, ColumnSummary, Input, Needs, ReadOptions, Reader, Sample, Tables, parse,
+};
+use hemalens_table::Parameter;
+use hemalens_table::read::find_header;
+
+use crate::error::{listed, require};
+use crate::{Feature, Kind, Result};
+
+/// The fields that can give an age or a sex, with its own first.
+pub(crate) const AGE: [&str; 3] = ["age_years", "age_and_sex", "birth_date"];
+pub(crate) const SEX: [&str; 2] = ["sex", "age_and_sex"];
+
+fn fields_of(kind: &Kind) -> &'static [&'static str] {
+    match kind {
+        Kind::Age => &AGE,
+        Kind::Sex => &SEX,
+        _ => &[],
+    }
+}
+
+/// The options under which samples have these features.
+pub(crate) fn reading(
+    features: &[Feature],
+    options: &ReadOptions,
+    tables: Tables,
+    ignored: Vec<&'static str>,
+) -> ReadOptions {
+    let by_name = features.iter().filter(|feature| !feature.is_found_by_meaning());
+    let fallback = |feature: &Feature| Some((*fields_of(&feature.kind).first()?, feature.name.clone()));
+    let needs = Needs {
+        extras: by_name.map(|feature| feature.name.clone()).collect(),
+        fallbacks: features.iter().filter_map(fallback).collect(),
+        ignored,
+        tables,
+    };
+    ReadOptions { needs, ..options.clone() }
+}
+
+/// Opens laboratory files or any other tables, for these features alone.
+pub(crate) fn read_any(features: &[Feature], inputs: &[Input], options: &ReadOptions) -> Result<Reader> {
+    let has_results = features.iter().any(|feature| feature.analyte().is_some());
+    let tables = if has_results { Tables::Any } else { Tables::WithoutResults };
+    let is_idle = |key: &&str| !features.iter().any(|feature| fields_of(&feature.kind).contains(key));
+    let ignored = AGE.into_iter().chain(SEX).filter(is_idle).collect();
+    let reader = hemalens_lab::read(inputs, &reading(features, options, tables, ignored))?;
+    // Messages have no columns to show whether they tell age and sex.
+    check_reader(features.iter().filter(|f| !reader.is_joined() || fields_of(&f.kind).is_empty()), &reader)?;
+    Ok(reader)
+}
+
+/// Tables that are not joined must each have every feature.
+pub(crate) fn check_reader<'a>(
+    features: impl Iterator<Item = &'a Feature> + Clone,
+    reader: &Reader,
+) -> Result<()> {
+    let files = reader.files();
+    if !reader.is_joined() {
+        return files.iter().try_for_each(|file| {
+            check(features.clone(), &file.name, &file.columns, analytes(&file.columns))
+        });
+    }
+    let mut columns: Vec<ColumnSummary> = Vec::new();
+    for column in files.iter().flat_map(|file| &file.columns) {
+        if columns.iter().all(|known| known.header != column.header) {
+            columns.push(column.clone());
+        }
+    }
+    check(features, &listed(files.iter().map(|file| &file.name)), &columns, reader.analytes())
+}
+
+pub(crate) fn check<'a>(
+    features: impl Iterator<Item = &'a Feature>,
+    source: &str,
+    columns: &[ColumnSummary],
+    analytes: AnalyteSet,
+) -> Result<()> {
+    let headers: Vec<String> = columns.iter().map(|column| column.header.clone()).collect();
+    let mut absent = Vec::new();
+    for feature in features {
+        if feature.is_found_by_meaning() {
+            absent.extend((!gives(columns, analytes, &feature.kind)).then_some(feature));
+        } else if let Err(error) = find_header(&headers, &feature.name) {
+            // Two columns under a feature's name are a fault of their own.
+            if headers.iter().any(|header| parse::name_key(header) == parse::name_key(&feature.name)) {
+                return Err(error.in_file(source).into());
+            }
+            absent.push(feature);
+        }
+    }
+    let Some(first) = absent.first() else { return Ok(()) };
+    let labels = listed(absent.iter().map(|feature| feature.label()));
+    require!(!columns.is_empty(), "the model needs {labels}, but no result in {source} gives it");
+    let key = first.analyte().map(Analyte::key).or(fields_of(&first.kind).first().copied());
+    let cause = format!(
+        "{source} has no column for {labels}, which the model needs; its columns are {}",
+        listed(&headers)
+    );
+    Err(crate::Error::Invalid(match key {
+        Some(key) => {
+            hemalens_lab::Note::new(cause).or_else(Parameter::Column.to("add the column, or name it").of(key))
+        }
+        None => format!("{cause}; add or rename the column").into(),
+    }))
+}
+
+/// Whether samples from these columns can have a feature that is found by meaning.
+pub(crate) fn gives(columns: &[ColumnSummary], analytes: AnalyteSet, kind: &Kind) -> bool {
+    match kind {
+        Kind::Analyte { analyte, .. } => can_give(analytes, *analyte),
+        _ => columns.iter().filter_map(|column| column.field).any(|key| fields_of(kind).contains(&key)),
+    }
+}
+
+/// The analytes that have a column.
+pub(crate) fn analytes(columns: &[ColumnSummary]) -> AnalyteSet {
+    columns.iter().filter_map(|column| Analyte::from_key(column.field?)).collect()
+}
+
+/// Whether these analytes include one, or imply it.
+pub(crate) fn can_give(present: AnalyteSet, wanted: Analyte) -> bool {
+    use Analyte::{Hb, Hct, Mch, Mchc, Mcv, Rbc};
+    let normal = [(Rbc, 5.0), (Hb, 15.0), (Hct, 45.0), (Mcv, 90.0), (Mch, 30.0), (Mchc, 33.3)];
+    let known = normal.into_iter().filter(|(analyte, _)| present.contains(*analyte));
+    let sample = known.fold(Sample::default(), |sample, (analyte, value)| sample.with(analyte, value));
+    present.contains(wanted) || sample.derived(wanted).is_some()
+}
