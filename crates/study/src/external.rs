@@ -3,6 +3,7 @@
 use hemalens_lab::parse::is_unknown;
 use hemalens_lab::{Table, quoted};
 use hemalens_learn::{Calibration, CalibrationMethod, Context, folds, pick, select_rows};
+use hemalens_table::Parameter;
 use ndarray::Array2;
 
 use crate::engine::baselines;
@@ -81,7 +82,7 @@ pub fn validate(model: &ModelFile, table: &Table, options: &ValidateOptions) -> 
 fn classes(model: &ModelFile, table: &Table, options: &CohortOptions) -> Result<Option<Classes>> {
     let own = &model.classes;
     if !options.positive.is_empty() || !options.negative.is_empty() {
-        require!(own.is_binary(), "--positive and --negative apply only to a model of two classes");
+        require!(own.is_binary(), "positive and negative labels apply only to a model of two classes");
         return Ok(None);
     }
     let found = tally(table.texts(table.require(&options.target)?).filter(|label| !is_unknown(label)));
@@ -98,19 +99,15 @@ fn classes(model: &ModelFile, table: &Table, options: &CohortOptions) -> Result<
         (binary, _) => {
             let classes_found =
                 (0..own.count()).filter(|&class| has(class) || own.labels[class].is_empty()).count();
-            require!(
-                classes_found >= 2,
-                "the model's classes are {}, but {} of {} holds {}; {}",
+            let found = format!(
+                "the model's classes are {}, but {} of {} holds {}",
                 listed(&own.names),
                 quoted(&options.target),
                 table.name(),
-                listed(&labels),
-                if binary {
-                    "say which is which with --positive and --negative"
-                } else {
-                    "use the model's labels"
-                }
+                listed(&labels)
             );
+            require!(classes_found >= 2 || binary, "{found}; use the model's labels");
+            require!(classes_found >= 2, "{found}"; Parameter::Positive.to("say which is which").and(Parameter::Negative));
             Some(own.clone())
         }
     })
@@ -199,7 +196,7 @@ fn recalibrate(
         let ends = calibration.apply(ndarray::arr2(&[[0.9, 0.1], [0.1, 0.9]]).view())?;
         require!(
             ends[[1, 1]] > ends[[0, 1]],
-            "the model's score runs the wrong way in this cohort, so it cannot be recalibrated; check --positive"
+            "the model's score runs the wrong way in this cohort, so it cannot be recalibrated"; Parameter::Positive.to("say which label is positive")
         );
     }
     let prevalence = class_rows.iter().map(|&rows| rows as f64 / cohort.len() as f64).collect();

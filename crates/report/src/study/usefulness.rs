@@ -14,7 +14,7 @@ pub(super) fn section(results: &Results) -> Html {
     let Some(triage) = &results.triage else { return html };
     let source = match results.about.prevalence {
         Some(_) => "as chosen",
-        None => "as in this cohort (--prevalence sets another)",
+        None => "as in this cohort",
     };
     html.paragraph(format!(
         "Suppose that only flagged people get the confirmatory test, and that the prevalence is {}, {source}. \

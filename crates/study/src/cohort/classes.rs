@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 
 use hemalens_lab::{parse, quoted};
+use hemalens_table::Parameter;
 use serde::{Deserialize, Serialize};
 
 use super::CohortOptions;
@@ -95,7 +96,7 @@ impl Classes {
         let rest: Vec<String> = names.iter().filter(|name| !given.contains(name)).cloned().collect();
 
         if !positive.is_empty() || !negative.is_empty() {
-            require!(order.is_empty(), "--order cannot be combined with --positive or --negative");
+            require!(order.is_empty(), "labels cannot be both grades in order and positive or negative"; Parameter::Order.to("give only grades"), Parameter::Positive.to("give only two sides").and(Parameter::Negative));
             let mut classes = Self::binary(&positive, &negative);
             if let Some(open) = classes.labels.iter().position(Vec::is_empty) {
                 require!(!rest.is_empty(), "every label is on one side, which leaves none to compare with");
@@ -106,12 +107,11 @@ impl Classes {
             return Ok(classes);
         }
         require!(
-            found.len() <= MOST_CLASSES,
-            "there are {} different labels, and a study takes up to {MOST_CLASSES} classes; choose a column \
-             of classes with --target, or name the labels with --positive",
-            found.len()
-        );
-        require!(order.len() != 1, "--order needs at least two labels, separated by commas");
+                   found.len() <= MOST_CLASSES,
+                   "there are {} different labels, and a study takes up to {MOST_CLASSES} classes",
+        found.len(); Parameter::Target.to("choose a column of classes"), Parameter::Positive.to("name the labels to detect")
+               );
+        require!(order.len() != 1, "an order needs at least two grades"; Parameter::Order.to("list them all, from lowest to highest"));
         let ordered = order.len();
         let mut names = [order, rest].concat();
         if let ([first, second], 0) = (found, ordered)

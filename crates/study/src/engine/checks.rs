@@ -6,14 +6,15 @@ use hemalens_lab::{Panel, quoted};
 use hemalens_learn::trees::TreeSettings;
 use hemalens_learn::{Context, Data, Learner, MOST_KERNEL_ROWS, folds, pick, select_rows};
 use hemalens_stats::summary::mean;
+use hemalens_table::{Note, Parameter};
 use ndarray::s;
 use rayon::prelude::*;
 
 use super::procedure::Procedure;
-use crate::error::{listed, require};
+use crate::error::listed;
 use crate::evaluate::Caution;
 use crate::recipe::{Score, Validation};
-use crate::{Cohort, Feature, Result};
+use crate::{Cohort, Error, Feature, Result};
 
 const LEAK_AUC: f64 = 0.99;
 /// In a smaller class, a few rows can lie apart by chance.
@@ -24,29 +25,32 @@ const MOST_LEAK_ROWS: usize = 10_000;
 /// Refuses with every fault at once, so that one more run is enough. Chosen features are not questioned.
 pub(crate) fn check(cohort: &Cohort, procedure: &Procedure, features_were_chosen: bool) -> Result<()> {
     let leak = if features_were_chosen { None } else { leak(cohort) };
-    let faults: Vec<String> = leak
-        .into_iter()
-        .chain(small_classes(cohort, &procedure.validation))
-        .chain(too_many_rows(cohort, procedure))
-        .collect();
-    require!(faults.is_empty(), "{}: {}", cohort.name, faults.join("\nAlso, "));
-    Ok(())
+    let faults = leak.into_iter().chain(small_classes(cohort, &procedure.validation));
+    let both = |first: Note, second: Note| Note {
+        text: format!("{}. Also, {}", first.text, second.text),
+        remedies: [first.remedies, second.remedies].concat(),
+    };
+    let faults = faults.chain(too_many_rows(cohort, procedure)).reduce(both);
+    faults.map_or(Ok(()), |faults| Err(Error::Invalid(faults.within(&cohort.name))))
 }
 
-fn too_many_rows(cohort: &Cohort, procedure: &Procedure) -> Option<String> {
+fn too_many_rows(cohort: &Cohort, procedure: &Procedure) -> Option<Note> {
     let is_kernel_svm = |learner: &Learner| learner.name().ends_with("svm") && learner.stores_rows();
     let mut candidates = procedure.candidates.iter().filter(|_| cohort.len() > MOST_KERNEL_ROWS);
     let found = candidates
         .find(|found| found.method.search().is_some_and(|s| s.settings.iter().any(is_kernel_svm)))?;
-    Some(format!(
-        "the model {} is an exact kernel SVM, which takes up to {MOST_KERNEL_ROWS} rows, and there are {}. Leave \
-         it out with --models; kernel-logistic has no such limit.",
+    let cause = format!(
+        "the model {} is an exact kernel SVM, which takes up to {MOST_KERNEL_ROWS} rows, and there are {}",
         quoted(&found.name),
         cohort.len()
-    ))
+    );
+    Some(
+        Note::new(cause)
+            .or_else(Parameter::Models.to("choose models without that limit, such as kernel-logistic")),
+    )
 }
 
-fn small_classes(cohort: &Cohort, validation: &Validation) -> Option<String> {
+fn small_classes(cohort: &Cohort, validation: &Validation) -> Option<Note> {
     let mut units = cohort.class_rows();
     if let Some(groups) = &cohort.groups {
         units.fill(0);
@@ -61,16 +65,14 @@ fn small_classes(cohort: &Cohort, validation: &Validation) -> Option<String> {
     let small = cohort.classes.names.iter().zip(units).filter(|(_, count)| *count < needed);
     let small: Vec<String> = small.map(|(name, count)| format!("{} has {count}", quoted(name))).collect();
     (!small.is_empty()).then(|| {
-        format!(
-            "{purpose} at least {needed} {unit} in every class of {}, but {}. Choose the labels to compare with \
-             --positive and --negative, or use fewer --folds.",
-            quoted(&cohort.target),
-            small.join(", ")
-        )
+        let (target, small) = (quoted(&cohort.target), small.join(", "));
+        Note::new(format!("{purpose} at least {needed} {unit} in every class of {target}, but {small}"))
+            .or_else(Parameter::Positive.to("choose the labels to compare").and(Parameter::Negative))
+            .or_else(Parameter::Folds.to("use fewer folds"))
     })
 }
 
-fn leak(cohort: &Cohort) -> Option<String> {
+fn leak(cohort: &Cohort) -> Option<Note> {
     let class_rows = cohort.class_rows();
     let classes = cohort
         .classes
@@ -99,16 +101,17 @@ fn leak(cohort: &Cohort) -> Option<String> {
         let others = cohort.features.iter().filter(|f| is_fraction(f) && !names.contains(&f.name.as_str()));
         let others: Vec<&str> = others.map(|feature| feature.name.as_str()).collect();
         if !others.is_empty() {
-            siblings = format!(" The same test gave {}, which can give it away too.", listed(&others));
+            siblings = format!(". The same test gave {}, which can give it away too", listed(&others));
         }
         names.extend(others);
     }
-    Some(format!(
-        "{}. A column that the label was made from gives a circular result.{siblings} Add --drop {:?}; or, if \
-         they are fair predictors, list every feature with --features.",
-        found.collect::<Vec<_>>().join("; "),
-        names.join(",")
+    let found = found.collect::<Vec<_>>().join("; ");
+    let note = Note::new(format!(
+        "{found}. A column that the label was made from gives a circular result{siblings}"
     ))
+    .or_else(Parameter::Drop.to("leave such columns out").value(names.join(",")))
+    .or_else(Parameter::Features.to("keep them as fair predictors by listing every feature"));
+    Some(note)
 }
 
 /// Dropping HbA2 passes the check above, yet the other fractions nearly add up to it.

@@ -14,6 +14,7 @@ mod search;
 
 use hemalens_lab::{Table, quoted};
 use hemalens_learn::{Context, Model, folds, select_rows};
+use hemalens_table::{Note, Parameter};
 use indexmap::IndexSet;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -88,15 +89,15 @@ impl Study {
         };
         let cohort = Cohort::new(table, &cohort_options)?;
         require!(
-            cohort.classes.ordered > 0
-                || cohort.classes.is_binary()
-                || recipe.models.iter().all(|m| m.learner != ORDINAL),
-            "this recipe grades an ordinal target: give the grades from lowest to highest, as in --order {:?}",
-            cohort.classes.names.join(",")
-        );
+                   cohort.classes.ordered > 0
+                       || cohort.classes.is_binary()
+                       || recipe.models.iter().all(|m| m.learner != ORDINAL),
+                   "this recipe grades an ordinal target";
+        Parameter::Order.to("give the grades from lowest to highest").value(cohort.classes.names.join(","))
+               );
         require!(
             cohort.classes.is_binary() || !matches!(recipe.decision.threshold, Threshold::Sensitivity(_)),
-            "a target sensitivity needs two classes; name the label to detect with --positive"
+            "a target sensitivity needs two classes"; Parameter::Positive.to("name the label to detect")
         );
         let procedure = Procedure {
             candidates: candidates::of(&recipe, cohort.classes.ordered)?,
@@ -251,11 +252,13 @@ impl Study {
             return error.into();
         };
         let name = self.cohort.classes.names.get(class as usize).map_or("", String::as_str);
-        Error::invalid(format!(
-            "the class {} is too small: a training part holds {rows} of it, and {purpose} needs {needed}. Add rows, \
-             or choose the labels to compare with --positive and --negative",
+        let cause = format!(
+            "the class {} is too small: a training part holds {rows} of it, and {purpose} needs {needed}",
             quoted(name)
-        ))
+        );
+        let compare =
+            Parameter::Positive.to("add rows, or choose the labels to compare").and(Parameter::Negative);
+        Error::Invalid(Note::new(cause).or_else(compare))
     }
 
     fn model_file(&self, fitted: &Fitted) -> Result<ModelFile> {

@@ -200,7 +200,7 @@ impl Recipe {
             } else {
                 let table = Table::from_iter([("learner".to_owned(), name.as_str().into())]);
                 let place =
-                    || format!("--models takes the recipe's models ({}) and any learner", listed(&own));
+                    || format!("a model to try is one of the recipe's ({}) or any learner", listed(&own));
                 let learner: Learner = read_table(table, &[]).map_err(|error| error.within(place()))?;
                 if !learner.handles_missing() {
                     entry.steps.push(Table::from_iter([("step".to_owned(), "z-scores".into())]));
