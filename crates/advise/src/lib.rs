@@ -3,6 +3,9 @@
 //! The command line, the server and Python all call this crate, so they cannot disagree. It holds the
 //! built-in model. A model may add a referral here, and never cancels one that a rule makes.
 
+mod baselines;
 pub mod couples;
 pub mod screening;
 pub mod thrombophilia;
+
+pub use baselines::baselines;

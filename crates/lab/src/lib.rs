@@ -47,6 +47,6 @@ pub use message::write::{Interpretation, MessageFormat, MessageWriter};
 pub use needs::{ExtraCell, Needs, Tables};
 pub use options::ReadOptions;
 pub use reader::{Batch, Reader, read};
-pub use sample::{Results, Sample, Transfusion};
+pub use sample::{Results, SIMULATED_PREFIX, Sample, Transfusion, is_simulated};
 pub use summary::{ColumnSummary, FileFormat, FileSummary};
 pub use table::{KnownColumns, TableSamples};

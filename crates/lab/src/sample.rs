@@ -125,6 +125,13 @@ impl Sample {
     }
 }
 
+/// Starts every simulated id, so that a model fitted to such rows is known for what it is.
+pub const SIMULATED_PREFIX: &str = "SIM-";
+
+pub fn is_simulated(id: &str) -> bool {
+    id.get(..SIMULATED_PREFIX.len()).is_some_and(|start| start.eq_ignore_ascii_case(SIMULATED_PREFIX))
+}
+
 pub(crate) fn implied(analyte: Analyte, known: impl Fn(Analyte) -> Option<f64>) -> Option<f64> {
     use Analyte::{Hb, Hct, Mch, Mchc, Mcv, Rbc};
     if analyte > Mchc {

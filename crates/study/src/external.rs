@@ -12,14 +12,15 @@ use crate::evaluate::{About, Caution, Purpose};
 use crate::levels::tally;
 use crate::model::{check_prevalence, decide};
 use crate::{
-    Classes, Cohort, CohortOptions, FoldPredictions, HeldOut, Insights, ModelFile, ModelPredictions, Outcome,
-    Result, Role, SELECTED, Split,
+    Baselines, Classes, Cohort, CohortOptions, FoldPredictions, HeldOut, Insights, ModelFile,
+    ModelPredictions, Outcome, Result, Role, SELECTED, Split,
 };
 
 const LEAST_ROWS_TO_RECALIBRATE: usize = 10;
 
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone)]
 pub struct ValidateOptions {
+    pub baselines: Baselines,
     /// The features are the model's. So are the labels, unless `positive` or `negative` names others.
     pub cohort: CohortOptions,
     pub recalibrate: bool,
@@ -60,7 +61,7 @@ pub fn validate(model: &ModelFile, table: &Table, options: &ValidateOptions) -> 
     }
 
     let splits = vec![Split { repeat: 1, fold: 1, test: (0..cohort.len()).collect() }];
-    models.extend(baselines::all(&cohort, &splits, |split| split.test.clone()));
+    models.extend(baselines::all(&options.baselines, &cohort, &splits, |split| split.test.clone()));
     let about = About {
         purpose: Purpose::Validation,
         seed: options.seed,

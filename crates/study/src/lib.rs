@@ -25,7 +25,7 @@ pub mod recipe;
 
 pub use cohort::{Categories, Classes, Cohort, CohortOptions, Flow, LeftOutColumn, LeftOutRows, read_cohort};
 pub use encode::{Flaw, FlawedCell, NewRows};
-pub use engine::{Control, Progress, Stage, Study, StudyOptions};
+pub use engine::{Baselines, Control, Discriminant, Progress, Stage, Study, StudyOptions};
 pub use error::{Error, Result};
 pub use external::{ValidateOptions, validate};
 pub use feature::{Feature, Kind};
@@ -34,7 +34,7 @@ pub use held_out::{
     Attributions, Boundary, FoldPredictions, HeldOut, Insights, LearningPoint, ModelPredictions, Role,
     SELECTED, Split,
 };
-pub use hemalens_clinic::simulate::is_simulated;
+pub use hemalens_lab::is_simulated;
 pub use hemalens_learn::Context;
 pub use model::{Card, Explainer, Explanation, Figure, ModelFile, Scores};
 pub use outcome::Outcome;

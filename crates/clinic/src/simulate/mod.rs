@@ -13,16 +13,11 @@ mod thrombophilia;
 
 use std::io;
 
+use hemalens_lab::SIMULATED_PREFIX;
 use hemalens_table::{Cell, RowWriter, Schema, rounded};
 
 use draw::Dice;
 
-/// Starts every simulated id, so that a model fitted to such rows is known for what it is.
-const ID_PREFIX: &str = "SIM-";
-
-pub fn is_simulated(id: &str) -> bool {
-    id.get(..ID_PREFIX.len()).is_some_and(|start| start.eq_ignore_ascii_case(ID_PREFIX))
-}
 /// The share of diagnoses that the thrombophilia paper's authors found wrong: 36 of 496.
 pub const PAPER_WRONG_SHARE: f64 = 36.0 / 496.0;
 /// Past this, a class would have more errors than members.
@@ -96,7 +91,7 @@ impl Simulation {
         };
         let mut dice = Dice::new(self.seed);
         (1..=self.rows).map(move |serial| {
-            let id = Cell::from(format!("{ID_PREFIX}{serial:06}"));
+            let id = Cell::from(format!("{SIMULATED_PREFIX}{serial:06}"));
             let mut person = Person { row: Vec::with_capacity(48), truth: vec![id.clone()] };
             person.row.push(id);
             population.draw(&mut dice, &mut person.row, &mut person.truth);

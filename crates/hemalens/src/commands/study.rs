@@ -110,6 +110,7 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
     }
     let (file, output) = args.file.zip(args.output).context("give a cohort and -o")?;
     let options = StudyOptions {
+        baselines: hemalens_advise::baselines(),
         cohort: args.cohort.options(),
         recipe: Recipe::load(&args.recipe)?,
         models: args.models,

@@ -30,6 +30,7 @@ pub struct Args {
 pub fn run(args: Args, global: &Global) -> Result<()> {
     let model = super::predict::load(&args.model)?;
     let options = ValidateOptions {
+        baselines: hemalens_advise::baselines(),
         cohort: args.labels.options(),
         recalibrate: args.recalibrate,
         prevalence: args.prevalence,

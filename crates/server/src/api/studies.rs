@@ -201,7 +201,7 @@ pub async fn start(
         folds: query.folds.map(usize::from),
         repeats: query.repeats.map(usize::from),
         seed: query.seed,
-        ..StudyOptions::default()
+        ..StudyOptions::new(hemalens_advise::baselines())
     };
     let check = move || Ok(Study::new(&read_cohort(&file.into_input(), &options.cohort.read)?, &options)?);
     let study = app.aside(check).await?;

@@ -11,8 +11,9 @@ mod infer;
 
 use std::ops::Range;
 
-use hemalens_clinic::simulate::is_simulated;
-use hemalens_lab::{Analyte, ColumnSummary, Input, ReadOptions, Sample, Sex, Table, parse, quoted};
+use hemalens_lab::{
+    Analyte, ColumnSummary, Input, ReadOptions, Sample, Sex, Table, is_simulated, parse, quoted,
+};
 use hemalens_learn::{Data, pick, select_rows};
 use ndarray::Array2;
 use rustc_hash::FxHashMap;

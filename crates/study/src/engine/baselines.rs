@@ -1,6 +1,5 @@
 //! What a laboratory could do without a model: guess, apply the MCH rule, or use a published formula.
 
-use hemalens_clinic::screening::Formula;
 use hemalens_lab::Analyte;
 use hemalens_learn::{Sigmoid, pick};
 use hemalens_stats::{Confusion, auc};
@@ -11,26 +10,42 @@ use super::search::highest;
 use crate::evaluate::{BEST_FORMULA, CONSTANT, MCH_RULE};
 use crate::{Cohort, FoldPredictions, ModelPredictions, Role, Split};
 
-/// The adult limits of screening guidelines, in pg and fL.
-const LOW_MCH: f64 = 27.0;
-const LOW_MCV: f64 = 80.0;
 /// Formulas this close in AUC are told apart by their published cutoffs, some of which miss most carriers.
 const TIED_AUC: f64 = 0.003;
 /// A formula is chosen on no more rows than this.
 const MOST_ROWS_COMPARED: usize = 20_000;
 
+/// The clinical rules that a model is compared with. There is no default, so that no caller leaves them out.
+#[derive(Clone, Debug)]
+pub struct Baselines {
+    /// The MCH rule refers whoever is below either limit, in pg and fL.
+    pub low_mch: f64,
+    pub low_mcv: f64,
+    pub formulas: Vec<&'static dyn Discriminant>,
+}
+
+/// A published formula of red-cell indices.
+pub trait Discriminant: std::fmt::Debug + Sync {
+    /// Its name and cutoff, such as `Mentzer < 13`.
+    fn title(&self) -> String;
+
+    /// How far a count lies on the positive side of the cutoff. Absent when an index that it needs is.
+    fn score(&self, index: &dyn Fn(Analyte) -> Option<f64>) -> Option<f64>;
+}
+
 /// The baselines that the cohort's columns allow. Each learns from the rows that `training` gives for a split.
 pub(crate) fn all(
+    rules: &Baselines,
     cohort: &Cohort,
     splits: &[Split],
     training: impl Fn(&Split) -> Vec<usize> + Sync,
 ) -> Vec<ModelPredictions> {
-    type Baseline = fn(&Cohort, &[usize], &[usize]) -> Option<FoldPredictions>;
+    type Baseline = fn(&Baselines, &Cohort, &[usize], &[usize]) -> Option<FoldPredictions>;
     let baselines: [(&str, Baseline); 3] =
         [(CONSTANT, constant), (MCH_RULE, mch_rule), (BEST_FORMULA, best_formula)];
     let offered = if cohort.classes.is_binary() && !cohort.indices.is_empty() { 3 } else { 1 };
     let predict = |&(name, baseline): &(&str, Baseline)| {
-        let folds = splits.par_iter().map(|split| baseline(cohort, &training(split), &split.test));
+        let folds = splits.par_iter().map(|split| baseline(rules, cohort, &training(split), &split.test));
         Some(ModelPredictions {
             name: name.to_owned(),
             role: Role::Baseline,
@@ -47,7 +62,7 @@ fn shares(cohort: &Cohort, rows: impl IntoIterator<Item = usize>) -> Vec<f64> {
     counts.iter().map(|count| count / total).collect()
 }
 
-fn constant(cohort: &Cohort, train: &[usize], test: &[usize]) -> Option<FoldPredictions> {
+fn constant(_: &Baselines, cohort: &Cohort, train: &[usize], test: &[usize]) -> Option<FoldPredictions> {
     let shares = shares(cohort, train.iter().copied());
     let commonest = highest(shares.iter().copied().map(Some));
     Some(FoldPredictions {
@@ -63,33 +78,38 @@ fn index(cohort: &Cohort, row: usize, analyte: Analyte) -> Option<f64> {
     Some(values[row]).filter(|value| !value.is_nan())
 }
 
-fn mch_rule(cohort: &Cohort, train: &[usize], test: &[usize]) -> Option<FoldPredictions> {
+fn mch_rule(rules: &Baselines, cohort: &Cohort, train: &[usize], test: &[usize]) -> Option<FoldPredictions> {
+    let Baselines { low_mch, low_mcv, .. } = *rules;
     let is_low = |row| match (index(cohort, row, Analyte::Mch), index(cohort, row, Analyte::Mcv)) {
         (None, None) => None,
-        (mch, mcv) => Some(mch.is_some_and(|mch| mch < LOW_MCH) || mcv.is_some_and(|mcv| mcv < LOW_MCV)),
+        (mch, mcv) => Some(mch.is_some_and(|mch| mch < low_mch) || mcv.is_some_and(|mcv| mcv < low_mcv)),
     };
     let judge = |row| is_low(row).map(|low| (f64::from(low), low));
-    rule(cohort, train, test, judge, format!("MCH < {LOW_MCH} or MCV < {LOW_MCV}"))
+    rule(cohort, train, test, judge, format!("MCH < {low_mch} or MCV < {low_mcv}"))
 }
 
-fn best_formula(cohort: &Cohort, train: &[usize], test: &[usize]) -> Option<FoldPredictions> {
-    let judge = |formula: &Formula, row| {
-        let value = formula.value(&|analyte| index(cohort, row, analyte))?;
-        Some((formula.score(value), formula.suggests_thalassemia(value)))
+fn best_formula(
+    rules: &Baselines,
+    cohort: &Cohort,
+    train: &[usize],
+    test: &[usize],
+) -> Option<FoldPredictions> {
+    let judge = |formula: &dyn Discriminant, row| {
+        formula.score(&|analyte| index(cohort, row, analyte)).map(|score| (score, score > 0.0))
     };
     let compared: Vec<usize> =
         train.iter().copied().step_by(train.len().div_ceil(MOST_ROWS_COMPARED)).collect();
-    let merits = |formula: &Formula| {
+    let merits = |&formula: &&dyn Discriminant| {
         let (truth, scores) = judged(cohort, &compared, |row| judge(formula, row))?;
         let at_cutoff = Confusion::at_threshold(&truth, &scores, 0.0);
         Some((auc(&truth, &scores)?, at_cutoff.sensitivity()? + at_cutoff.specificity()?))
     };
-    let merits: Vec<Option<(f64, f64)>> = Formula::all().iter().map(merits).collect();
+    let merits: Vec<Option<(f64, f64)>> = rules.formulas.iter().map(merits).collect();
     // Where every formula runs the wrong way, the label is not what they were made for.
     let best_auc = merits.iter().flatten().map(|&(auc, _)| auc).filter(|&auc| auc > 0.5).reduce(f64::max)?;
     let contending = merits.iter().map(|merits| merits.filter(|(auc, _)| *auc >= best_auc - TIED_AUC));
-    let best = &Formula::all()[highest(contending.map(|merits| Some(merits?.1)))];
-    rule(cohort, train, test, |row| judge(best, row), format!("{} {}", best.name, best.criterion()))
+    let best = rules.formulas[highest(contending.map(|merits| Some(merits?.1)))];
+    rule(cohort, train, test, |row| judge(best, row), best.title())
 }
 
 /// The truth and the score of the rows that a rule can judge, if those are nine in ten.

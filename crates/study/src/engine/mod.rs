@@ -20,6 +20,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
+pub use baselines::{Baselines, Discriminant};
 pub use progress::{Control, Progress, Stage};
 
 use self::procedure::{Fitted, Procedure, Refit, Tick};
@@ -40,8 +41,9 @@ use crate::{
 const MOST_VALUES_IN_PARALLEL: usize = 5_000_000;
 
 /// What is given here overrides the recipe.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone)]
 pub struct StudyOptions {
+    pub baselines: Baselines,
     pub cohort: CohortOptions,
     pub recipe: Recipe,
     /// The recipe's models to keep, or any learners.
@@ -57,6 +59,7 @@ pub struct StudyOptions {
 
 /// A study that has passed its checks.
 pub struct Study {
+    baselines: Baselines,
     cohort: Cohort,
     /// With the options worked in.
     recipe: Recipe,
@@ -105,8 +108,14 @@ impl Study {
             decision: recipe.decision.clone(),
         };
         checks::check(&cohort, &procedure, !rules.features.is_empty())?;
-        let mut study =
-            Self { cohort, recipe, procedure, splits: Vec::new(), prevalence: options.prevalence };
+        let mut study = Self {
+            baselines: options.baselines.clone(),
+            cohort,
+            recipe,
+            procedure,
+            splits: Vec::new(),
+            prevalence: options.prevalence,
+        };
         study.splits = study.outer_splits().map_err(|error| study.explain(error))?;
         Ok(study)
     }
@@ -311,7 +320,9 @@ impl Study {
                 model.file_name()
             ));
         }
-        models.extend(baselines::all(&self.cohort, &self.splits, |split| self.training_rows(split)));
+        models.extend(baselines::all(&self.baselines, &self.cohort, &self.splits, |split| {
+            self.training_rows(split)
+        }));
         let about = About {
             purpose: Purpose::Study,
             seed: model.card.seed,
@@ -331,6 +342,12 @@ impl Study {
 }
 
 impl StudyOptions {
+    /// The standard recipe as it stands.
+    pub fn new(baselines: Baselines) -> Self {
+        let (cohort, recipe, models, folds, repeats, seed, sensitivity, prevalence) = Default::default();
+        Self { baselines, cohort, recipe, models, folds, repeats, seed, sensitivity, prevalence }
+    }
+
     fn recipe_as_run(&self, table: &Table) -> Result<Recipe> {
         let mut recipe = self.recipe.clone();
         if !self.models.is_empty() {

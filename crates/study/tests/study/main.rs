@@ -4,7 +4,9 @@ use std::sync::Mutex;
 use std::sync::atomic::Ordering;
 
 use hemalens_lab::{Analyte, Sample, Table};
-use hemalens_study::{CohortOptions, Control, Error, ModelFile, Progress, Recipe, Study, StudyOptions};
+use hemalens_study::{
+    Baselines, CohortOptions, Control, Error, ModelFile, Progress, Recipe, Study, StudyOptions,
+};
 use proptest::prelude::*;
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
@@ -25,7 +27,8 @@ fn study() -> Study {
     let table = Table::from_rows("counts", &["RBC", "HGB", "MCV", "carrier"], rows).unwrap();
     let cohort = CohortOptions { target: "carrier".into(), ..CohortOptions::default() };
     let recipe = Recipe::from_toml(SAVED_RECIPE).unwrap();
-    Study::new(&table, &StudyOptions { cohort, recipe, ..StudyOptions::default() }).unwrap()
+    let baselines = Baselines { low_mch: 27.0, low_mcv: 80.0, formulas: Vec::new() };
+    Study::new(&table, &StudyOptions { cohort, recipe, ..StudyOptions::new(baselines) }).unwrap()
 }
 
 fn count(rbc: f64, hb: f64, mcv: f64) -> Sample {
