@@ -173,3 +173,92 @@ def test_the_built_in_model_validates_and_scores_as_in_screening(hemalens, study
     validated = pd.read_csv(out / "predictions.csv").query("model == 'selected'")
     assert roc_auc_score(validated.truth == "carrier", validated.probability) > 0.85
     np.testing.assert_allclose(table(hemalens("screen", path)).p_trait, validated.probability, atol=1e-3)
+
+
+def marked_counts(rows: int, seed: int) -> pd.DataFrame:
+    """Counts with a marker of three decimals, a ward, an age and a sex."""
+    frame, rng = counts(rows, seed=seed), np.random.default_rng(seed)
+    return frame.assign(
+        marker=(rng.uniform(1, 4, rows) + 2 * (frame.label == "carrier")).round(3),
+        ward=rng.choice(["East", "North", "South"], rows),
+        age=rng.integers(20, 60, rows),
+        sex=rng.choice(["F", "M"], rows),
+    )
+
+
+@pytest.fixture(scope="module")
+def marked_model(hemalens, tmp_path_factory):
+    studies = Studies(hemalens, tmp_path_factory.mktemp("marked"))
+    return studies(marked_counts(300, 0), "--models", "logistic").out / "model.json"
+
+
+@pytest.mark.parametrize(
+    "rewrite",
+    [
+        lambda frame: frame.assign(marker=frame.marker.map("{:.3f}".format).str.replace(".", ",")).to_csv(
+            index=False, sep=";", decimal=","
+        ),
+        lambda frame: (
+            frame.assign(**{"Age/Sex": frame.age.astype(str) + " Y / " + frame.sex})
+            .drop(columns=["age", "sex"])
+            .to_csv(index=False)
+        ),
+        lambda frame: (
+            frame.assign(dob=(2026 - frame.age).astype(str) + "-03-15", collected_at="2026-03-15")
+            .drop(columns="age")
+            .to_csv(index=False)
+        ),
+    ],
+    ids=["decimal commas", "age and sex in one cell", "birth dates"],
+)
+def test_every_job_reads_a_row_alike(hemalens, study, marked_model, rewrite):
+    frame = marked_counts(60, 1)
+    expected = predict(hemalens, marked_model, frame).probability
+    path, out = study.save(rewrite(frame), ".csv"), study.folder / "out"
+    np.testing.assert_allclose(table(hemalens("predict", marked_model, path)).probability, expected)
+    screened = table(hemalens("screen", path, "--model", marked_model))
+    np.testing.assert_allclose(screened.p_trait, expected, atol=1e-3)
+    hemalens("validate", marked_model, path, "--target", "label", "-o", out)
+    validated = pd.read_csv(out / "predictions.csv").query("model == 'selected'")
+    np.testing.assert_allclose(validated.probability, expected)
+
+
+def test_screening_tells_what_the_model_could_not_use(hemalens, study, marked_model):
+    frame = marked_counts(3, 2).assign(ward=["Moon", "East", "East"], marker=["2.5", "lost", "2.5"])
+    warnings = table(hemalens("screen", study.save(frame), "--model", marked_model)).warnings
+    assert 'ward "Moon" is a category that is unknown' in warnings[0]
+    assert 'marker "lost" is not a possible value' in warnings[1]
+    assert "For the model" not in warnings[2]
+
+
+@pytest.mark.parametrize(("column", "named"), [("rbc", '"RBC"'), ("marker", '"marker"')])
+def test_screening_refuses_a_file_that_its_model_cannot_score(hemalens, study, marked_model, column, named):
+    path = study.save(marked_counts(5, 2).drop(columns=column))
+    assert f"no column for {named}" in hemalens("screen", path, "--model", marked_model, ok=False).stderr
+    assert len(table(hemalens("screen", path))) == 5
+
+
+def test_tables_without_a_blood_count_stream_one_after_another(hemalens, study):
+    frame = signal(200)
+    model = study(frame, "--models", "logistic").out / "model.json"
+    expected = predict(hemalens, model, frame).probability
+    frame = frame.assign(name="someone", result="pending")
+    scored = table(hemalens("predict", model, study.save(frame[:150]), study.save(frame[150:])))
+    assert list(scored.probability) == list(expected)
+    lacking = study.save(frame.drop(columns="x1"))
+    assert lacking.name in hemalens("predict", model, study.save(frame), lacking, ok=False).stderr
+
+
+def test_a_row_with_a_stray_separator_is_not_scored_from_shifted_cells(hemalens, study):
+    model = study(signal(200), "--models", "logistic").out / "model.json"
+    scored = table(hemalens("predict", model, "-", stdin="x0,x1,x2\n1,2,3\n1,5,2,3\n0,1,1\n1,1,1\n"))
+    assert list(scored.probability.isna()) == [False, True, False, False]
+    assert "4 cells" in scored.warnings[1]
+
+
+def test_an_age_is_found_under_the_header_that_it_had_in_training(hemalens, study):
+    frame = signal(200)
+    frame["lived"] = (40 + 8 * frame.pop("x0")).round()
+    model = study(frame, "--models", "logistic", "--column", "age=lived").out / "model.json"
+    expected = predict(hemalens, model, frame.rename(columns={"lived": "Age"})).probability
+    assert list(predict(hemalens, model, frame).probability) == list(expected)

@@ -68,6 +68,7 @@ pub fn study(
     let Options { recipe, models, folds, repeats, seed, sensitivity, prevalence, progress } = options;
     threads.run(py, |job| -> Result<_> {
         let options = StudyOptions {
+            baselines: hemalens_advise::baselines(),
             cohort,
             recipe: Recipe::load(&recipe)?,
             models,
@@ -101,7 +102,13 @@ pub fn validate(
     threads: &Threads,
 ) -> Result<Finished> {
     let (recalibrate, prevalence, seed) = options;
-    let options = ValidateOptions { cohort: depythonize(cohort)?, recalibrate, prevalence, seed };
+    let options = ValidateOptions {
+        baselines: hemalens_advise::baselines(),
+        cohort: depythonize(cohort)?,
+        recalibrate,
+        prevalence,
+        seed,
+    };
     threads.run(cohort.py(), |job| -> Result<_> {
         let folder = output.as_deref().map(Folder::open).transpose()?;
         let table = read_cohort(&source.into_input(), &options.cohort.read)?;

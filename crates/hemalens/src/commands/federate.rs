@@ -199,7 +199,8 @@ fn setup(name: String, kit: PathBuf, file: &Path, read: ReadOptions) -> Result<S
 fn print_reading(table: &Table, read: &ReadOptions, global: &Global) -> Result<()> {
     table.notes().iter().for_each(|note| global.note(format!("  {}", crate::flags::worded(note))));
     for found in table.analytes(read)? {
-        let (key, header, unit) = (found.analyte.key(), &table.headers()[found.column], &found.unit);
+        let (key, header, unit) =
+            (found.field.unwrap_or_default(), found.header, found.unit.unwrap_or_default());
         let inferred = if found.unit_inferred { ", inferred from the values" } else { "" };
         global.note(format!("  {key} is `{header}`, in {unit}{inferred}"));
     }

@@ -5,7 +5,7 @@ use super::people::PeopleColumns;
 use super::summary::column_summaries;
 use super::wide::Plan;
 use crate::field::Field;
-use crate::{ColumnSummary, ReadOptions, Result, Sample, Sex, Table};
+use crate::{ColumnSummary, Needs, ReadOptions, Result, Sample, Sex, Table};
 
 /// Reads any row of a table as a stream of its samples would, whether or not it holds a blood count.
 pub struct TableSamples<'a> {
@@ -37,6 +37,9 @@ pub trait KnownColumns {
     /// A serial number serves as `id` where there is no other.
     fn field(&self, key: &str, options: &ReadOptions) -> Result<Option<usize>>;
 
+    /// The columns that hold analytes, in the table's order.
+    fn analytes(&self, options: &ReadOptions) -> Result<Vec<ColumnSummary>>;
+
     /// The column of ages, and each row's age in years.
     fn ages(&self, options: &ReadOptions) -> Result<Option<(usize, Vec<Option<f64>>)>>;
 
@@ -48,6 +51,13 @@ impl KnownColumns for Table {
     fn field(&self, key: &str, options: &ReadOptions) -> Result<Option<usize>> {
         mapping::find_field(self.layout(), self.rows(), key, options)
             .map_err(|error| error.in_file(self.name()))
+    }
+
+    fn analytes(&self, options: &ReadOptions) -> Result<Vec<ColumnSummary>> {
+        let needs =
+            Needs { ignored: Field::ALL.iter().map(|field| field.key()).collect(), ..Needs::default() };
+        let columns = TableSamples::new(self, &ReadOptions { needs, ..options.clone() })?.columns;
+        Ok(columns.into_iter().filter(|column| column.field.is_some()).collect())
     }
 
     fn ages(&self, options: &ReadOptions) -> Result<Option<(usize, Vec<Option<f64>>)>> {
