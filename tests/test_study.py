@@ -119,7 +119,7 @@ def test_a_column_that_gives_the_label_away_stops_the_study(study):
     others = rng.choice([2.6, 25], 500, p=[0.6, 0.4])
     frame["HbA2"] = (np.where(frame.label == "carrier", 5.2, others) + rng.normal(0, 0.2, 500)).round(1)
     frame["HbF"] = rng.uniform(0, 1, 500).round(1)
-    assert '--drop "HbA2,HbF"' in study(frame, ok=False).stderr
+    assert "--drop HbA2,HbF" in study(frame, ok=False).stderr
     assert not list(study.folder.glob("*.partial"))
     assert mean_auc(study(frame, *QUICK, "--drop", "HbA2,HbF").predictions()) < 0.99
     assert mean_auc(study(frame, "--models", "tree", "--features", "hba2").predictions()) > 0.99
