@@ -142,7 +142,7 @@ impl Wording {
     fn append_value(&self, value: &Value, text: &mut String) {
         match value {
             Value::Text(words) => text.push_str(words),
-            Value::Number(number) => Decimal(*number).append_to(text),
+            Value::Number(number) => text.push_str(&Decimal(*number).to_string()),
             Value::Message(message) => self.append(message, text),
             Value::List(between, items) => {
                 for (at, item) in items.iter().enumerate() {
@@ -180,6 +180,7 @@ fn replacement(words: &toml::Value, english: &Phrase) -> Result<Phrase, String> 
         _ if words.trim().is_empty() => {
             Err("is empty; give it words, or remove the line to keep the English ones".into())
         }
+        _ if words.contains(char::is_control) => Err("must be one line, with no control character".into()),
         (needed, found) if needed == found => Ok(phrase),
         (needed, found) if needed.is_empty() => {
             Err(format!("takes no placeholder, but has {}", named(found)))

@@ -6,6 +6,7 @@ use hemalens_lab::{Interpretation, MessageFormat, MessageWriter, Reader};
 use hemalens_wording::Message;
 
 use super::error::Result;
+use super::reasons::Memory;
 use super::screener::Screener;
 use super::tally::Tally;
 
@@ -18,7 +19,7 @@ impl Screener {
         out: impl Write,
     ) -> Result<Tally> {
         let mut messages = MessageWriter::new(out, format);
-        let mut text = String::new();
+        let mut memory = Memory::default();
         let label = |key| match self.shown_formulas().iter().find(|formula| formula.key == key) {
             Some(formula) => formula.name.clone(),
             None => self.wording().say(&Message::new("column", key)),
@@ -26,7 +27,7 @@ impl Screener {
         let columns: Vec<_> = self.added_columns().map(|(key, _)| (key, label(key))).collect();
         let tally = self.in_order(reader, |sample, screening| {
             let mut values = Vec::new();
-            self.put_added(&sample, &screening, &mut text, &mut values);
+            self.put_added(&sample, &screening, &mut memory, &mut values);
             let results = columns.iter().zip(values).map(|((code, label), value)| Interpretation {
                 code,
                 label,

@@ -1,76 +1,99 @@
-//! Reasons in words. They hold each person's own values, so they are much of the work of screening, and their
-//! phrases are looked up once.
+//! Reasons in words. They hold each person's own values, which makes them much of the work of screening, so the
+//! words around the values are put together once and remembered.
 
-use hemalens_clinic::screening::{Comparison, Quantity, Reason, Rule};
-use hemalens_lab::Analyte;
+use hemalens_clinic::screening::{Comparison, Level, Quantity, Reason, Relation, Rule};
 use hemalens_table::Decimal;
-use hemalens_wording::{Phrase, Wording, message};
+use hemalens_wording::{Message, Wording, list, message};
 
-pub(super) struct ReasonWords {
-    /// By rule: its words alone, and those before and after its grounds.
-    rules: Vec<[String; 3]>,
-    /// By relation.
-    comparisons: [Phrase; 3],
-    /// By analyte: as measured, and as calculated.
-    analytes: Vec<[String; 2]>,
-    total: String,
+/// Stand in for a reason's first and second value. A catalog holds no control characters.
+const MARKS: [&str; 2] = ["\u{1}", "\u{2}"];
+const PIECE: usize = 32;
+
+/// For each rule, the forms in which it has been met.
+#[derive(Default)]
+pub(super) struct Memory([Vec<Form>; Rule::ALL.len()]);
+
+struct Form {
+    grounds: [Option<Comparison>; 2],
+    /// Runs of words, each with the ground whose value follows it.
+    parts: Vec<(Words, Option<usize>)>,
 }
 
-impl ReasonWords {
-    pub fn new(wording: &Wording) -> Self {
-        // TOML's text cannot hold a NUL by accident.
-        const GAP: &str = "\0";
-        let around = |rule: Rule| {
-            let whole = wording.say(&message!(grounds.reason, reason = rule, grounds = GAP));
-            let (before, after) = whole.split_once(GAP).unwrap_or((&whole, ""));
-            [wording.say(&rule.message()), before.to_owned(), after.replace(GAP, "")]
-        };
-        let names = |&analyte: &Analyte| {
-            [analyte.message(), message!(grounds.calculated, analyte)].map(|name| wording.say(&name))
-        };
-        let phrase = |key| wording.phrase("grounds", key).cloned().unwrap_or_default();
-        Self {
-            rules: Rule::ALL.map(around).into(),
-            comparisons: ["below", "above", "at_least"].map(phrase),
-            analytes: Analyte::ALL.iter().map(names).collect(),
-            total: wording.say(&message!(grounds.total)),
-        }
-    }
+/// Padded to whole pieces, since a copy of fixed size is a few instructions.
+struct Words(Vec<[u8; PIECE]>, usize);
 
-    /// As in `Low indices (calculated MCH 19.6 is below 27); Iron deficiency (Ferritin <5 is below 15)`.
-    pub fn append<'a>(&self, reasons: impl IntoIterator<Item = &'a Reason>, text: &mut String) {
-        for (at, Reason { rule, grounds }) in reasons.into_iter().enumerate() {
-            let [alone, before, after] = &self.rules[*rule as usize];
-            if at > 0 {
-                text.push_str("; ");
-            }
-            let mut grounds = grounds.iter().flatten();
-            let Some(first) = grounds.next() else {
-                text.push_str(alone);
-                continue;
-            };
-            text.push_str(before);
-            self.append_comparison(first, text);
-            for more in grounds {
-                text.push_str(", ");
-                self.append_comparison(more, text);
-            }
-            text.push_str(after);
+/// As in `Low indices (calculated MCH 19.6 is below 27); Iron deficiency (Ferritin <5 is below 15)`.
+#[inline]
+pub(super) fn append<'a>(
+    reasons: impl IntoIterator<Item = &'a Reason>,
+    wording: &Wording,
+    memory: &mut Memory,
+    text: &mut Vec<u8>,
+) {
+    for (at, reason) in reasons.into_iter().enumerate() {
+        if at > 0 {
+            text.extend_from_slice(b"; ");
         }
-    }
-
-    fn append_comparison(&self, Comparison { level, relation, limit }: &Comparison, text: &mut String) {
-        self.comparisons[*relation as usize].append(text, |placeholder, text| {
-            match (placeholder, level.name) {
-                ("value", _) => {
-                    text.push_str(level.bound.sign());
-                    Decimal(level.value).append_to(text);
-                }
-                ("limit", _) => Decimal(*limit).append_to(text),
-                (_, Quantity::Measured(analyte)) => text.push_str(&self.analytes[analyte as usize][0]),
-                (_, Quantity::Calculated(analyte)) => text.push_str(&self.analytes[analyte as usize][1]),
-                (_, Quantity::Total) => text.push_str(&self.total),
-            }
+        let forms = &mut memory.0[reason.rule as usize];
+        let known = forms.iter().position(|form| form.fits(reason)).unwrap_or_else(|| {
+            // Some limits are a person's own values, and would pile up.
+            forms.truncate(15);
+            forms.push(Form::of(reason, wording));
+            forms.len() - 1
         });
+        for (Words(pieces, length), ground) in &forms[known].parts {
+            let end = text.len() + length;
+            pieces.iter().for_each(|piece| text.extend_from_slice(piece));
+            text.truncate(end);
+            if let Some(met) = ground.and_then(|ground| reason.grounds[ground].as_ref()) {
+                Decimal(met.level.value).append_to(text);
+            }
+        }
+    }
+}
+
+impl Form {
+    #[cold]
+    fn of(reason: &Reason, wording: &Wording) -> Self {
+        let grounds =
+            reason.grounds.iter().zip(MARKS).filter_map(|(met, mark)| Some(comparison(met.as_ref()?, mark)));
+        let whole = wording.say(&match reason.grounds {
+            [None, None] => reason.rule.message(),
+            _ => message!(grounds.reason, reason = reason.rule, grounds = list(", ", grounds)),
+        });
+        let part = |run: &str| {
+            let ground = MARKS.iter().position(|mark| run.ends_with(mark));
+            let words = &run.as_bytes()[..run.len() - usize::from(ground.is_some())];
+            let padded = |piece: &[u8]| std::array::from_fn(|at| piece.get(at).copied().unwrap_or(0));
+            (Words(words.chunks(PIECE).map(padded).collect(), words.len()), ground)
+        };
+        Self { grounds: reason.grounds, parts: whole.split_inclusive(['\u{1}', '\u{2}']).map(part).collect() }
+    }
+
+    /// Whether the reason differs in its values alone.
+    #[inline(always)]
+    fn fits(&self, reason: &Reason) -> bool {
+        let outline = |met: &Option<Comparison>| {
+            met.map(|met| (met.level.name, met.level.bound, met.relation, met.limit))
+        };
+        outline(&self.grounds[0]) == outline(&reason.grounds[0])
+            && outline(&self.grounds[1]) == outline(&reason.grounds[1])
+    }
+}
+
+fn comparison(
+    &Comparison { level: Level { name, bound, .. }, relation, limit }: &Comparison,
+    mark: &str,
+) -> Message {
+    let name = match name {
+        Quantity::Measured(analyte) => analyte.message(),
+        Quantity::Calculated(analyte) => message!(grounds.calculated, analyte),
+        Quantity::Total => message!(grounds.total),
+    };
+    let value = [bound.sign(), mark].concat();
+    match relation {
+        Relation::Below => message!(grounds.below, name, value, limit),
+        Relation::Above => message!(grounds.above, name, value, limit),
+        Relation::AtLeast => message!(grounds.at_least, name, value, limit),
     }
 }

@@ -4,7 +4,7 @@ use hemalens_clinic::screening::Assessment;
 use hemalens_lab::{AnalyteSet, Sample};
 use hemalens_wording::{Message, list, message};
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Screening {
     pub assessment: Assessment,
     /// The chance of thalassemia trait, given the count.

@@ -5,6 +5,7 @@ use hemalens_lab::{Batch, Reader, Sample};
 use hemalens_table::{Block, Cells, Kind, RowWriter, Schema, rounded, write_in_order};
 
 use super::error::Result;
+use super::reasons::{self, Memory};
 use super::result::Screening;
 use super::screener::{Screened, Screener};
 use super::tally::Tally;
@@ -45,25 +46,25 @@ impl Screener {
     /// Writes one row per sample, in order. Memory stays flat unless a capacity needs them ranked.
     pub fn write_rows(&self, reader: &mut Reader, out: &mut dyn RowWriter) -> Result<Tally> {
         let columns = reader.columns().clone();
-        let put = |sample: &Sample, screening: &Screening, text: &mut String, block: &mut Block| {
+        let put = |sample: &Sample, screening: &Screening, memory: &mut Memory, block: &mut Block| {
             columns.put(sample, block);
-            self.put_added(sample, screening, text, block);
+            self.put_added(sample, screening, memory, block);
         };
         if self.capacity.is_some() {
             let Screened { people, tally } = self.screen_all(reader)?;
             let fill = |people: &[(Sample, Screening)], block: &mut Block| {
-                let mut text = String::new();
-                people.iter().for_each(|(sample, screening)| put(sample, screening, &mut text, block));
+                let mut memory = Memory::default();
+                people.iter().for_each(|(sample, screening)| put(sample, screening, &mut memory, block));
                 Result::Ok(())
             };
             return write_in_order(people.chunks(4096).map(Ok), out, fill, drop).map(|()| tally);
         }
         let fill = |batch: Batch, block: &mut Block| {
-            let (mut text, mut tally) = (String::new(), Tally::default());
+            let (mut memory, mut tally) = (Memory::default(), Tally::default());
             block.reserve(batch.sample_count());
             self.each(&batch, |sample, screening| {
                 tally.count(sample, screening);
-                put(sample, screening, &mut text, block);
+                put(sample, screening, &mut memory, block);
             })?;
             Result::Ok(tally)
         };
@@ -72,12 +73,12 @@ impl Screener {
         Ok(total)
     }
 
-    /// `text` is scratch space, so that a row allocates nothing.
+    #[inline]
     pub(super) fn put_added(
         &self,
         sample: &Sample,
         screening: &Screening,
-        text: &mut String,
+        memory: &mut Memory,
         row: &mut impl Cells,
     ) {
         let assessment = &screening.assessment;
@@ -90,25 +91,28 @@ impl Screener {
         let next_step = || self.wording().join(steps.messages(), " ");
         match steps.are_dated() {
             true => row.put(next_step()),
-            false => row.put_shared(steps.signature(), |text| *text = next_step()),
+            false => row.put_shared("next_step", steps.signature(), |text| text.extend(next_step().bytes())),
         }
         row.put(screening.p_trait.map(shown_probability));
         row.put(screening.p_alpha_two_gene.map(shown_probability));
         row.put_word(assessment.anemia.map(Anemia::key));
         row.put_word(assessment.iron.map(Iron::key));
-        text.clear();
-        self.reason_words.append(reasons, text);
-        row.put(text.as_str());
-        row.put(
-            screening.has_warnings(sample).then(|| self.wording().join(screening.warnings(sample), "; ")),
-        );
-        row.put_shared(assessment.signature(), |text| {
+        let write = |text: &mut _| reasons::append(reasons, self.wording(), memory, text);
+        match assessment.has_only_bare_reasons() {
+            true => row.put_shared("reasons", assessment.signature(), write),
+            false => row.put_written(write),
+        }
+        match screening.has_warnings(sample) {
+            true => row.put(self.wording().join(screening.warnings(sample), "; ")),
+            false => row.put(""),
+        }
+        row.put_shared("reason_codes", assessment.signature(), |text| {
             let mut codes: Vec<_> = reasons.iter().map(|reason| reason.rule.key()).collect();
             codes.dedup();
-            *text = codes.join(";");
+            text.extend(codes.join(";").bytes());
         });
-        row.put_shared(steps.signature(), |text| {
-            *text = steps.iter().map(Step::key).collect::<Vec<_>>().join(";")
+        row.put_shared("step_codes", steps.signature(), |text| {
+            text.extend(steps.iter().map(Step::key).collect::<Vec<_>>().join(";").bytes())
         });
         if self.capacity.is_some() {
             row.put(screening.test_first.unwrap_or(false));

@@ -10,7 +10,6 @@ use hemalens_wording::Wording;
 
 use super::capacity;
 use super::error::Result;
-use super::reasons::ReasonWords;
 use super::result::Screening;
 use super::scorer::{Scorer, built_in_model};
 use super::tally::Tally;
@@ -33,7 +32,6 @@ pub struct Screener {
     rules: Cow<'static, Rules>,
     pub(super) scorer: Scorer,
     wording: Wording,
-    pub(super) reason_words: ReasonWords,
     pub(super) formulas: bool,
     pub(super) capacity: Option<usize>,
 }
@@ -49,7 +47,7 @@ impl Screener {
         Ok(Self {
             rules: settings.rules.map_or_else(|| Cow::Borrowed(Rules::built_in()), Cow::Owned),
             scorer: Scorer::new(settings.model, settings.prevalence)?,
-            reason_words: ReasonWords::new(&settings.wording),
+
             wording: settings.wording,
             formulas: settings.formulas,
             capacity: settings.capacity,
@@ -109,21 +107,19 @@ impl Screener {
     }
 
     pub(super) fn each(&self, batch: &Batch, mut take: impl FnMut(&Sample, &Screening)) -> Result<()> {
+        let mut screening = Screening::default();
         batch.for_each_slice(|samples| {
             let mut model_warnings = self.scorer.model.screening_warnings(samples).into_iter();
             for (sample, score) in samples.iter().zip(self.scorer.scores(samples)?) {
-                let assessment = self.rules.assess(sample, score.is_some_and(|score| score.over_threshold));
+                let assessment = &mut screening.assessment;
+                self.rules.assess_into(sample, score.is_some_and(|score| score.over_threshold), assessment);
                 // The score of an infant's, a donor's or a control's cells says nothing of a person's genes.
                 let score = score.filter(|_| assessment.finding.is_some() && !assessment.is_masked());
-                let screening = Screening {
-                    p_trait: score.map(|score| score.probability),
-                    p_alpha_two_gene: two_gene_chance(sample, &assessment),
-                    test_first: None,
-                    outside_training: score.map(|score| score.outside_training).unwrap_or_default(),
-                    simulated_model: score.is_some() && self.scorer.model.card.simulated,
-                    model_warnings: model_warnings.next().filter(|_| score.is_some()).unwrap_or_default(),
-                    assessment,
-                };
+                screening.p_trait = score.map(|score| score.probability);
+                screening.p_alpha_two_gene = two_gene_chance(sample, assessment);
+                screening.outside_training = score.map(|score| score.outside_training).unwrap_or_default();
+                screening.simulated_model = score.is_some() && self.scorer.model.card.simulated;
+                screening.model_warnings = model_warnings.next().filter(|_| score.is_some()).unwrap_or_default();
                 take(sample, &screening);
             }
             Ok(())

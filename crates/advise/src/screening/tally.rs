@@ -20,6 +20,7 @@ pub struct Tally {
 }
 
 impl Tally {
+    #[inline]
     pub(super) fn count(&mut self, sample: &Sample, screening: &Screening) {
         let assessment = &screening.assessment;
         *assessment.finding.map_or(&mut self.not_screened, |finding| &mut self.findings[finding as usize]) +=

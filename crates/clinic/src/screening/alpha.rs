@@ -11,6 +11,7 @@ const MOMENTS: [(Analyte, [(f64, f64); 2]); 2] = [(Analyte::Mch, shiraz::MCH), (
 
 /// If this person carries alpha thalassemia, the chance of two deleted genes. Given where indices are low
 /// and nothing else explains them.
+#[inline]
 pub fn two_gene_chance(sample: &Sample, assessment: &Assessment) -> Option<f64> {
     let explained = assessment.finding? <= Finding::BetaTrait || assessment.iron == Some(Iron::Deficient);
     if assessment.indices != Indices::Low || explained {

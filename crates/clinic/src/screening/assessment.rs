@@ -1,17 +1,18 @@
 //! One sample through all the rules.
 
+use std::mem::take;
+
 use hemalens_lab::{Sample, Transfusion};
 use hemalens_wording::{Message, message};
 use jiff::ToSpan;
 use jiff::civil::Date;
-use smallvec::SmallVec;
 
 use super::fractions::Fractions;
 use super::reason::Reasons;
 use super::red_cells::{RedCells, age_of};
 use super::{Anemia, Caution, Finding, Indices, Iron, Reason, Rule, Rules, Steps, Urgency, Variant, caution};
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Assessment {
     /// Absent when the sample was not screened.
     pub finding: Option<Finding>,
@@ -19,7 +20,7 @@ pub struct Assessment {
     pub anemia: Option<Anemia>,
     pub iron: Option<Iron>,
     pub steps: Steps,
-    pub cautions: SmallVec<[Caution; 2]>,
+    pub cautions: Vec<Caution>,
     pub(super) reasons: Reasons,
     pub(super) fractions: Fractions,
     pregnant: bool,
@@ -28,27 +29,26 @@ pub struct Assessment {
 impl Rules {
     /// `model_flags` says whether a model scored the count over its threshold. It can only add a referral.
     pub fn assess(&self, sample: &Sample, model_flags: bool) -> Assessment {
-        let mut assessment = Assessment {
-            finding: None,
-            indices: Indices::Unjudged,
-            anemia: None,
-            iron: None,
-            steps: Steps::default(),
-            cautions: SmallVec::new(),
-            reasons: Reasons::default(),
-            fractions: Fractions::default(),
-            pregnant: sample.pregnant == Some(true),
-        };
+        let mut assessment = Assessment::default();
+        self.assess_into(sample, model_flags, &mut assessment);
+        assessment
+    }
+
+    /// Overwrites an earlier assessment, whose memory it uses again.
+    pub fn assess_into(&self, sample: &Sample, model_flags: bool, assessment: &mut Assessment) {
+        let (mut list, mut cautions) = (take(&mut assessment.reasons.list), take(&mut assessment.cautions));
+        list.clear();
+        cautions.clear();
+        let (reasons, pregnant) = (Reasons { list, ..Reasons::default() }, sample.pregnant == Some(true));
+        *assessment = Assessment { reasons, cautions, pregnant, ..Assessment::default() };
         if sample.control {
             assessment.reasons.when(Rule::ControlRun, true);
-            assessment.steps = Steps::of(&assessment, sample, self);
-            return assessment;
+        } else {
+            assessment.apply(self, sample, model_flags);
+            assessment.conclude();
+            caution::find(sample, self, assessment.indices, &mut assessment.cautions);
         }
-        assessment.apply(self, sample, model_flags);
-        assessment.conclude();
-        assessment.steps = Steps::of(&assessment, sample, self);
-        assessment.cautions = caution::cautions(sample, self, assessment.indices);
-        assessment
+        assessment.steps = Steps::of(assessment, sample, self);
     }
 
     /// The first day on which the donor's cells no longer hide a carrier.
@@ -57,6 +57,7 @@ impl Rules {
     }
 
     /// Without both dates, any transfusion may be recent.
+    #[inline]
     fn is_recently_transfused(&self, sample: &Sample) -> bool {
         match (sample.transfusion, sample.collected_at) {
             (Transfusion::No, _) => false,
@@ -69,12 +70,13 @@ impl Rules {
 }
 
 impl Assessment {
+    #[inline]
     fn apply(&mut self, rules: &Rules, sample: &Sample, model_flags: bool) {
         let (cells, reasons) = (RedCells::new(sample, rules), &mut self.reasons);
         self.indices = cells.judge_indices(reasons);
         self.anemia = cells.judge_anemia(reasons);
         self.iron = cells.judge_iron(reasons);
-        self.fractions = Fractions::judge(sample, &cells, rules, reasons);
+        self.fractions.judge(sample, &cells, rules, reasons);
 
         let model_has_a_say = !self.fractions.has_hba2 && age_of(sample) >= rules.model_refers_from_age;
         reasons.when(Rule::ModelScore, model_flags && model_has_a_say && !cells.is_infant());
@@ -95,25 +97,32 @@ impl Assessment {
         reasons.when(Rule::Transplant, sample.transplant);
     }
 
+    #[inline]
     fn conclude(&mut self) {
-        let by_one_rule =
-            self.reasons().iter().filter_map(|reason| reason.rule.finding(self.fractions.has_hba2));
         let alpha_or_iron =
             (self.has(Rule::LowIndices) && self.has(Rule::NormalHba2)).then_some(Finding::AlphaOrIron);
-        self.finding = by_one_rule.chain(alpha_or_iron).min();
+        self.finding = self.reasons.finding(self.fractions.has_hba2).into_iter().chain(alpha_or_iron).min();
         if self.refer() == Some(false) && self.is_masked() {
             self.finding = None;
         }
     }
 
     /// Every rule that applied, the weightiest first.
+    #[inline]
     pub fn reasons(&self) -> &[Reason] {
         &self.reasons.list
     }
 
     /// A number that is the same exactly when the same rules applied.
+    #[inline]
     pub fn signature(&self) -> u64 {
         self.reasons.applied
+    }
+
+    /// Whether the signature says all that the reasons do.
+    #[inline]
+    pub fn has_only_bare_reasons(&self) -> bool {
+        !self.reasons.has_detail
     }
 
     /// Whether this reason is one that gave the finding.
@@ -125,16 +134,19 @@ impl Assessment {
         }
     }
 
+    #[inline]
     pub fn has(&self, rule: Rule) -> bool {
         self.reasons.has(rule)
     }
 
     /// Whether age or a donor's cells keep the sample from showing the person's own pattern.
+    #[inline]
     pub fn is_masked(&self) -> bool {
         self.has(Rule::Infancy) || self.has(Rule::Transfusion) || self.has(Rule::Transplant)
     }
 
     /// Absent when the sample was not screened, which is not a "no".
+    #[inline]
     pub fn refer(&self) -> Option<bool> {
         self.finding.map(|finding| match finding {
             Finding::NoEvidence => false,
@@ -143,6 +155,7 @@ impl Assessment {
         })
     }
 
+    #[inline]
     pub fn urgency(&self) -> Option<Urgency> {
         self.refer().map(|refer| match self.finding {
             _ if self.has(Rule::SevereAnemia) => Urgency::Urgent,
@@ -152,6 +165,7 @@ impl Assessment {
         })
     }
 
+    #[inline]
     pub fn test_partner(&self) -> Option<bool> {
         self.finding.map(|finding| finding.is_shown_by_fractions() || self.has(Rule::AlphaZeroRisk))
     }

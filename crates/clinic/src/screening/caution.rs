@@ -4,7 +4,6 @@ use hemalens_lab::Analyte::{self, Hb, Mch, Mchc, Mcv};
 use hemalens_lab::Sample;
 use hemalens_table::rounded;
 use hemalens_wording::{Message, message};
-use smallvec::SmallVec;
 
 use super::red_cells::Indices;
 use super::rules::Rules;
@@ -30,22 +29,29 @@ impl Caution {
     }
 }
 
-pub(super) fn cautions(sample: &Sample, rules: &Rules, indices: Indices) -> SmallVec<[Caution; 2]> {
+#[inline]
+pub(super) fn find(sample: &Sample, rules: &Rules, indices: Indices, cautions: &mut Vec<Caution>) {
     let limits = &rules.warnings;
-    let mut cautions = SmallVec::new();
     if sample.value(Mchc).is_some_and(|mchc| mchc > limits.mchc_above) {
         cautions.push(Caution::HighMchc { limit: limits.mchc_above });
     }
     if sample.value(Mcv).is_some_and(|mcv| mcv > limits.mcv_above) {
         cautions.push(Caution::HighMcv { limit: limits.mcv_above });
     }
-    cautions.extend([Mch, Mcv, Mchc].into_iter().find_map(|analyte| {
-        let (measured, implied) = (sample.measured(analyte)?, sample.derived(analyte)?);
-        let disagrees = (measured - implied).abs() * 100.0 > limits.disagreement_percent_above * implied;
-        disagrees.then_some(Caution::Disagreement { analyte, implied })
-    }));
+    let most = limits.disagreement_percent_above;
+    cautions.extend(
+        disagreement(sample, Mch, most)
+            .or_else(|| disagreement(sample, Mcv, most))
+            .or_else(|| disagreement(sample, Mchc, most)),
+    );
     if indices != Indices::Unjudged && sample.value(Hb).is_none() {
         cautions.push(Caution::NoHemoglobin);
     }
-    cautions
+}
+
+#[inline(always)]
+fn disagreement(sample: &Sample, analyte: Analyte, most_percent: f64) -> Option<Caution> {
+    let (measured, implied) = (sample.measured(analyte)?, sample.derived(analyte)?);
+    ((measured - implied).abs() * 100.0 > most_percent * implied)
+        .then_some(Caution::Disagreement { analyte, implied })
 }

@@ -4,7 +4,6 @@ use hemalens_lab::Analyte::{
     self, HbBarts, HbOArab, HbRare, HbUnknown, Hba, Hba2, Hbc, Hbd, Hbe, Hbf, Hbh, Hbs,
 };
 use hemalens_lab::{Sample, Unusable};
-use smallvec::SmallVec;
 
 use super::Rules;
 use super::level::{Comparison, Level};
@@ -31,12 +30,19 @@ pub(super) struct Fractions {
     pub has_hba2: bool,
     /// HbA2 alone may come from a column method, which sees no variant.
     pub would_show_variants: bool,
-    pub variants: SmallVec<[Variant; 2]>,
+    pub variants: Vec<Variant>,
     pub low_hbe: Option<Comparison>,
 }
 
 impl Fractions {
-    pub fn judge(sample: &Sample, cells: &RedCells, rules: &Rules, reasons: &mut Reasons) -> Self {
+    #[inline]
+    pub fn judge(&mut self, sample: &Sample, cells: &RedCells, rules: &Rules, reasons: &mut Reasons) {
+        if !sample.reported().intersection(FRACTIONS.into_iter().collect()).is_empty() {
+            *self = Self::of(sample, cells, rules, reasons);
+        }
+    }
+
+    fn of(sample: &Sample, cells: &RedCells, rules: &Rules, reasons: &mut Reasons) -> Self {
         let says_something = |&analyte: &Analyte| {
             sample.reading(analyte).is_some_and(|reading| reading.value > 0.0)
                 || sample.unusable(analyte).is_some_and(|why| why != Unusable::NoResult)

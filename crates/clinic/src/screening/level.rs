@@ -36,6 +36,7 @@ pub enum Relation {
 
 impl Level {
     /// The reported value, or else the one that the other indices imply.
+    #[inline(always)]
     pub(super) fn of(sample: &Sample, analyte: Analyte) -> Self {
         match sample.reading(analyte) {
             Some(reading) => {

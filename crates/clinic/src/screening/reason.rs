@@ -1,7 +1,6 @@
 //! The rules that applied to a sample, each with the values that made it apply.
 
 use hemalens_wording::codes;
-use smallvec::SmallVec;
 
 use super::finding::Finding;
 use super::level::Comparison;
@@ -45,7 +44,7 @@ const _: () = assert!(Rule::ALL.len() <= u64::BITS as usize, "each rule needs a 
 
 impl Rule {
     /// The finding that the rule gives, unless one of higher precedence applies.
-    pub(super) fn finding(self, has_hba2: bool) -> Option<Finding> {
+    pub(super) const fn finding(self, has_hba2: bool) -> Option<Finding> {
         Some(match self {
             Self::VariantExceedsHba
             | Self::TwoVariants
@@ -77,41 +76,70 @@ pub struct Reason {
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct Reasons {
-    pub list: SmallVec<[Reason; 4]>,
+    pub list: Vec<Reason>,
     /// A bit for each rule in the list.
     pub applied: u64,
+    /// Whether the list says more than `applied`: a value, or a rule that applied twice.
+    pub has_detail: bool,
 }
 
 impl Reasons {
+    #[inline]
     pub fn has(&self, rule: Rule) -> bool {
         self.applied >> rule as u32 & 1 == 1
     }
 
+    #[inline(always)]
     pub fn add(&mut self, rule: Rule, grounds: [Option<Comparison>; 2]) {
+        self.has_detail |= grounds[0].is_some() | grounds[1].is_some() | self.has(rule);
+        let is_last = self.applied >> rule as u32 <= 1;
         self.applied |= 1 << rule as u32;
-        self.list.insert(self.list.partition_point(|earlier| earlier.rule <= rule), Reason { rule, grounds });
+        self.list.push(Reason { rule, grounds });
+        if !is_last {
+            self.list.sort_by_key(|reason| reason.rule);
+        }
     }
 
+    /// The finding of highest precedence that any one rule gives.
     #[inline]
+    pub fn finding(&self, has_hba2: bool) -> Option<Finding> {
+        // For each finding, the rules that give it: without HbA2, and with it.
+        const RULES: [[u64; Finding::ALL.len()]; 2] = {
+            let (mut rules, mut at) = ([[0; Finding::ALL.len()]; 2], 0);
+            while at < 2 * Rule::ALL.len() {
+                if let Some(finding) = Rule::ALL[at / 2].finding(at % 2 == 1) {
+                    rules[at % 2][finding as usize] |= 1 << (at / 2);
+                }
+                at += 1;
+            }
+            rules
+        };
+        let given = RULES[usize::from(has_hba2)]
+            .iter()
+            .rfold(0u32, |given, rules| given << 1 | u32::from(rules & self.applied != 0));
+        Finding::ALL.get(given.trailing_zeros() as usize).copied()
+    }
+
+    #[inline(always)]
     pub fn when(&mut self, rule: Rule, applies: bool) {
         if applies {
             self.add(rule, [None, None]);
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn when_met(&mut self, rule: Rule, test: Option<Comparison>) {
         self.when_either(rule, test, None);
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn when_either(&mut self, rule: Rule, first: Option<Comparison>, second: Option<Comparison>) {
         if first.is_some() || second.is_some() {
             self.add(rule, [first, second]);
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn when_both(&mut self, rule: Rule, first: Option<Comparison>, second: Option<Comparison>) {
         if first.is_some() && second.is_some() {
             self.add(rule, [first, second]);

@@ -10,11 +10,12 @@ use super::rules::limit_at;
 
 const SECOND_TRIMESTER_WEEKS: std::ops::Range<f64> = 14.0..28.0;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Indices {
     Low,
     Normal,
     /// Absent or censored, or an infant's.
+    #[default]
     Unjudged,
 }
 
@@ -50,20 +51,24 @@ pub(super) struct RedCells<'a> {
 }
 
 impl<'a> RedCells<'a> {
+    #[inline(always)]
     pub fn new(sample: &'a Sample, rules: &'a Rules) -> Self {
         let (mcv, mch) = (Level::of(sample, Analyte::Mcv), Level::of(sample, Analyte::Mch));
         Self { sample, rules, mcv, mch, limits: rules.index_limits(sample) }
     }
 
+    #[inline(always)]
     pub fn is_infant(&self) -> bool {
         self.limits.is_none()
     }
 
+    #[inline(always)]
     pub fn has_indices(&self) -> bool {
         self.mcv.is_known() || self.mch.is_known()
     }
 
     /// Where MCH cannot be had, low MCV stands for it.
+    #[inline(always)]
     pub fn mch_below(&self, limit: f64) -> Option<Comparison> {
         if self.mch.is_known() && !self.mch.straddles(limit) {
             return self.mch.below(limit);
@@ -71,6 +76,7 @@ impl<'a> RedCells<'a> {
         self.mcv.below(self.limits?.0)
     }
 
+    #[inline(always)]
     pub fn judge_indices(&self, reasons: &mut Reasons) -> Indices {
         let Some((mcv, mch)) = self.limits else { return Indices::Unjudged };
         reasons.when_either(Rule::LowIndices, self.mcv.below(mcv), self.mch.below(mch));
@@ -91,6 +97,7 @@ impl<'a> RedCells<'a> {
         Indices::Normal
     }
 
+    #[inline(always)]
     pub fn judge_anemia(&self, reasons: &mut Reasons) -> Option<Anemia> {
         let (sample, limits, age) = (self.sample, &self.rules.anemia, age_of(self.sample));
         let hb = Level::of(sample, Analyte::Hb);
@@ -114,6 +121,7 @@ impl<'a> RedCells<'a> {
         hb.below(limit).map(|_| Anemia::Present).or(hb.at_least(limit).map(|_| Anemia::None))
     }
 
+    #[inline(always)]
     pub fn judge_iron(&self, reasons: &mut Reasons) -> Option<Iron> {
         let limits = &self.rules.iron;
         let inflamed = Level::of(self.sample, Analyte::Crp).above(limits.inflamed_crp_above);
@@ -134,6 +142,7 @@ impl<'a> RedCells<'a> {
 
 impl Rules {
     /// The MCV and MCH below which this person's indices are low. An infant has no such limits.
+    #[inline(always)]
     pub fn index_limits(&self, sample: &Sample) -> Option<(f64, f64)> {
         self.indices.iter().rfind(|band| age_of(sample) >= band.from_age).map(|band| (band.mcv, band.mch))
     }

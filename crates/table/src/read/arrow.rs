@@ -29,11 +29,13 @@ pub(super) struct ArrowSource {
     /// What is left of the batch that was read last.
     rest: Option<RecordBatch>,
     given: usize,
+    /// How many rows to give at a time, after the first.
+    pub later_rows: usize,
 }
 
 impl ArrowSource {
-    pub fn new(reader: Box<dyn RecordBatchReader + Send>) -> Self {
-        Self { schema: reader.schema(), reader, rest: None, given: 0 }
+    pub fn new(reader: Box<dyn RecordBatchReader + Send>, later_rows: usize) -> Self {
+        Self { schema: reader.schema(), reader, rest: None, given: 0, later_rows }
     }
 
     /// Two of the formats have their index at the end, so the file is held in memory, still compressed.
@@ -44,15 +46,23 @@ impl ArrowSource {
                 "the file is larger than the limit of 1 GB; split it, or save it as CSV",
             ));
         }
-        Ok(Self::new(if file.starts_with(PARQUET) {
-            Box::new(
-                ParquetRecordBatchReader::try_new(bytes::Bytes::from(file), batch_rows).map_err(damaged)?,
-            )
-        } else if file.starts_with(ARROW_FILE) {
-            Box::new(FileReader::try_new(Cursor::new(file), None).map_err(damaged)?)
-        } else {
-            Box::new(StreamReader::try_new(Cursor::new(file), None).map_err(damaged)?)
-        }))
+        Ok(Self::new(
+            if file.starts_with(PARQUET) {
+                Box::new(
+                    ParquetRecordBatchReader::try_new(bytes::Bytes::from(file), batch_rows)
+                        .map_err(damaged)?,
+                )
+            } else if file.starts_with(ARROW_FILE) {
+                Box::new(FileReader::try_new(Cursor::new(file), None).map_err(damaged)?)
+            } else {
+                Box::new(StreamReader::try_new(Cursor::new(file), None).map_err(damaged)?)
+            },
+            batch_rows,
+        ))
+    }
+
+    pub fn has_started(&self) -> bool {
+        self.given > 0
     }
 
     /// The next rows, as many as `wanted` however the source was cut into batches; none at the end.

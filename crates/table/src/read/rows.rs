@@ -143,6 +143,12 @@ impl Rows {
         (0..self.len()).map(|index| self.row(index))
     }
 
+    /// A frame's column, if it holds nothing but numbers, with NaN for an empty cell.
+    #[inline]
+    pub fn numbers(&self, column: usize) -> Option<&[f64]> {
+        self.frame.as_ref()?.columns.get(column).filter(|values| values.is_numeric).map(Values::numbers)
+    }
+
     pub fn cells(&self, column: usize) -> impl ExactSizeIterator<Item = Cell<'_>> + Clone {
         self.iter().map(move |row| row.cell(column))
     }

@@ -11,7 +11,7 @@ use crate::parse::is_number;
 use crate::text::{limit_lines, peek};
 use crate::{Bytes, Error, Input, Note, Result};
 
-/// Units and styles are inferred from this many rows; later batches have the same size.
+/// Units and styles are inferred from this many rows.
 pub(super) const BATCH_ROWS: usize = 4096;
 const BATCH_BYTES: usize = 4 << 20;
 
@@ -71,7 +71,12 @@ impl RowStream {
     pub fn open(input: &Input, sheet: Option<&str>, catalog: &'static dyn Catalog) -> Result<Opened> {
         if let Some((schema, batches)) = input.as_frame() {
             let reader = RecordBatchIterator::new(batches.clone().into_iter().map(Ok), schema.clone());
-            return Ok(Opened::Table(Self::of_arrow(ArrowSource::new(Box::new(reader))).into()));
+            // Each batch becomes a chunk of the resulting frame: few are quick to hand over, and many share out well.
+            let rows: usize = batches.iter().map(|batch| batch.num_rows()).sum();
+            return Ok(Opened::Table(
+                Self::of_arrow(ArrowSource::new(Box::new(reader), (rows / 16).clamp(1 << 10, 1 << 14)))
+                    .into(),
+            ));
         }
         let (start, bytes) = peek(input.open()?)?;
         let stream = if arrow::is_arrow(&start) {
@@ -157,7 +162,12 @@ impl RowStream {
 
     /// The next data rows; none at the end.
     pub fn batch(&mut self) -> Result<Rows> {
-        self.rest(if matches!(self.source, Source::Arrow(_)) { BATCH_ROWS - 1 } else { 0 })
+        match &mut self.source {
+            Source::Arrow(source) => {
+                source.read(if source.has_started() { source.later_rows } else { BATCH_ROWS })
+            }
+            Source::Written(_) => self.rest(0),
+        }
     }
 
     /// The rows that are left or, if they are more than `most`, at least one more than that.

@@ -24,7 +24,7 @@ const UNREADABLE: &str = "#UNREADABLE";
 #[derive(Clone, Debug)]
 pub(super) struct Values {
     array: ArrayRef,
-    is_numeric: bool,
+    pub is_numeric: bool,
     /// NaN where there is none.
     numbers: OnceLock<ScalarBuffer<f64>>,
     texts: OnceLock<StringViewArray>,
@@ -47,8 +47,13 @@ impl Values {
     /// NaN unless the cell is stored as a number.
     #[inline(always)]
     pub fn number(&self, row: usize) -> f64 {
-        let numbers = self.numbers.get_or_init(|| numbers(&self.array).unwrap_or_default());
-        numbers.get(row).copied().unwrap_or(f64::NAN)
+        self.numbers().get(row).copied().unwrap_or(f64::NAN)
+    }
+
+    /// NaN where a cell is not stored as a number; empty if none can be.
+    #[inline(always)]
+    pub fn numbers(&self) -> &[f64] {
+        self.numbers.get_or_init(|| numbers(&self.array).unwrap_or_default())
     }
 
     /// Whether the column holds only numbers, and this row has none.

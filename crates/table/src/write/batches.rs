@@ -5,7 +5,8 @@ use std::io;
 use arrow_array::RecordBatch;
 use arrow_schema::SchemaRef;
 
-use super::block::{Block, RowWriter};
+use super::arrays::Arrays;
+use super::block::{Block, Encoding, RowWriter};
 use super::schema::{Schema, TextLayout};
 
 pub struct Batches {
@@ -17,7 +18,11 @@ pub struct Batches {
 impl Batches {
     pub fn new(schema: &Schema, layout: TextLayout) -> Self {
         let arrow = schema.to_arrow(layout);
-        Self { empty: Block::of_arrow(schema, arrow.clone()), schema: arrow, batches: Vec::new() }
+        Self {
+            empty: Block::new(Encoding::Arrays(Arrays::new(arrow.clone())), schema),
+            schema: arrow,
+            batches: Vec::new(),
+        }
     }
 }
 

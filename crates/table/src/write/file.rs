@@ -7,8 +7,10 @@ use parquet::arrow::ArrowWriter as ParquetWriter;
 use parquet::basic::Compression;
 use parquet::file::properties::WriterProperties;
 
-use super::block::{Block, Cells, RowWriter};
+use super::arrays::Arrays;
+use super::block::{Block, Cells, Encoding, RowWriter};
 use super::schema::{Schema, TextLayout};
+use super::text::Lines;
 use super::xlsx::Worksheets;
 
 /// Parquet holds this many rows in memory before it writes them.
@@ -45,15 +47,16 @@ impl<W: Write> FileWriter<W> {
     pub fn new(mut out: W, format: RowFormat, schema: &Schema) -> io::Result<Self> {
         let (empty, body) = match format {
             RowFormat::Csv | RowFormat::Tsv => {
-                let empty = Block::delimited(if format == RowFormat::Csv { b',' } else { b'\t' }, schema);
+                let lines = Lines::delimited(if format == RowFormat::Csv { b',' } else { b'\t' }, schema);
+                let empty = Block::new(Encoding::Lines(lines), schema);
                 let mut header = empty.clone();
                 schema.names().for_each(|name| header.put(name));
-                out.write_all(&header.bytes)?;
+                out.write_all(&header.into_bytes()?)?;
                 (empty, Body::Delimited)
             }
             RowFormat::Json => {
                 out.write_all(b"[")?;
-                (Block::json(schema), Body::Json { started: false })
+                (Block::new(Encoding::Lines(Lines::json(schema)), schema), Body::Json { started: false })
             }
             RowFormat::Xlsx => (
                 Block::of_cells(schema),
@@ -65,12 +68,12 @@ impl<W: Write> FileWriter<W> {
                     .set_compression(Compression::SNAPPY)
                     .set_max_row_group_row_count(Some(ROW_GROUP));
                 let writer = ParquetWriter::try_new(Vec::new(), arrow.clone(), Some(settings.build()))?;
-                (Block::of_arrow(schema, arrow), Body::Parquet(writer.into()))
+                (Block::new(Encoding::Arrays(Arrays::new(arrow)), schema), Body::Parquet(writer.into()))
             }
             RowFormat::Arrow => {
                 let arrow = schema.to_arrow(TextLayout::Plain);
                 let writer = ArrowWriter::try_new(Vec::new(), &arrow).map_err(io::Error::other)?;
-                (Block::of_arrow(schema, arrow), Body::Arrow(writer.into()))
+                (Block::new(Encoding::Arrays(Arrays::new(arrow)), schema), Body::Arrow(writer.into()))
             }
         };
         Ok(Self { out, empty, body })
@@ -109,11 +112,12 @@ impl<W: Write> RowWriter for FileWriter<W> {
                 writer.write(&block.into_batch()?).map_err(io::Error::other)?;
                 self.out.write_all(&std::mem::take(writer.get_mut()))
             }
-            Body::Json { started } if !*started && !block.bytes.is_empty() => {
-                *started = true;
-                self.out.write_all(&block.bytes[1..])
+            Body::Json { started } => {
+                let bytes = block.into_bytes()?;
+                let is_first = !bytes.is_empty() && !std::mem::replace(started, true);
+                self.out.write_all(&bytes[usize::from(is_first)..])
             }
-            _ => self.out.write_all(&block.bytes),
+            Body::Delimited => self.out.write_all(&block.into_bytes()?),
         }
     }
 }

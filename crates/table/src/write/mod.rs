@@ -3,12 +3,13 @@
 //! A result has a [`Schema`], and puts its cells, in that order, into anything that takes [`Cells`]. Worker
 //! threads fill [`Block`]s, which encode as they go, and one thread appends the blocks to a [`RowWriter`].
 
+mod arrays;
 mod batches;
 mod block;
-mod builder;
 mod file;
 mod number;
 mod schema;
+mod slots;
 mod text;
 mod whole_file;
 mod xlsx;

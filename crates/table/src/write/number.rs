@@ -6,7 +6,14 @@ use std::fmt;
 #[inline]
 pub fn rounded(value: f64, decimals: i32) -> f64 {
     let scale = 10f64.powi(decimals);
-    (value * scale).round() / scale
+    let scaled = value * scale;
+    // The same as `round`, which is a call on processors that may lack the instruction.
+    let whole = if scaled.abs() < 1e15 {
+        ((scaled + 0.5f64.next_down().copysign(scaled)) as i64 as f64).copysign(scaled)
+    } else {
+        scaled.round()
+    };
+    whole / scale
 }
 
 /// Shows a number as the shortest text that reads back the same.
@@ -15,14 +22,11 @@ pub struct Decimal(pub f64);
 
 impl Decimal {
     /// As [`Display`](fmt::Display) does, but several times faster.
-    #[inline]
-    pub fn append_to(self, out: &mut String) {
+    #[inline(always)]
+    pub fn append_to(self, out: &mut Vec<u8>) {
         match short(self.0) {
-            Some((text, length)) => {
-                out.extend(text.to_le_bytes()[..length].iter().map(|byte| char::from(byte & 0x7f)))
-            }
-            // Writing to a string cannot fail.
-            None => _ = fmt::write(out, format_args!("{}", self.0)),
+            Some(_) => write(self.0, out),
+            None => out.extend(self.0.to_string().bytes()),
         }
     }
 }
@@ -101,6 +105,15 @@ mod tests {
 
     proptest! {
         #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+        #[test]
+        fn rounding_agrees_with_the_standard_one(any in prop::num::f64::NORMAL, halves in -99_999i32..99_999) {
+            let half = f64::from(halves) / 2.0;
+            for value in [any, half, half.next_up(), half.next_down(), half / 100.0] {
+                prop_assert_eq!(super::rounded(value, 0).to_bits(), value.round().to_bits());
+                prop_assert_eq!(super::rounded(value, 2), (value * 100.0).round() / 100.0);
+            }
+        }
+
         #[test]
         fn every_number_reads_back(any in prop::num::f64::NORMAL, short in -99_999_999i64..99_999_999) {
             for value in [any, short as f64 / 1e4, short as f64 / 1e6, (short % 99_999) as f64 / 1e2] {

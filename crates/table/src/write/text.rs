@@ -1,60 +1,129 @@
 //! Cells as the text of CSV and JSON.
 
+use std::ops::Range;
+use std::sync::Arc;
+
 use super::number;
-use crate::Cell;
+use super::schema::Schema;
+use super::slots::{Dictionary, EMPTY, FALSE, Slot, TRUE};
 
-#[inline(always)]
-pub(super) fn write_delimited(cell: &Cell<'_>, separator: u8, out: &mut Vec<u8>) {
-    match cell {
-        Cell::Text(text) => write_delimited_text(text, separator, out),
-        other => write_plain(other, b"", out),
+#[derive(Clone, Debug)]
+pub(super) struct Lines {
+    syntax: Syntax,
+    width: usize,
+    pub bytes: Vec<u8>,
+    /// For each entry of the dictionary, where it was written before: shared text is quoted only once.
+    written: Vec<Range<usize>>,
+}
+
+#[derive(Clone, Debug)]
+enum Syntax {
+    Delimited(u8),
+    /// The text that precedes each column's value.
+    Json(Arc<[Vec<u8>]>),
+}
+
+impl Lines {
+    pub fn delimited(separator: u8, schema: &Schema) -> Self {
+        Self::new(Syntax::Delimited(separator), schema)
+    }
+
+    /// Every object is preceded by a comma, which the writer drops from the first.
+    pub fn json(schema: &Schema) -> Self {
+        let keys = schema.names().enumerate().map(|(index, name)| {
+            let mut key = if index == 0 { b",\n{".to_vec() } else { b",".to_vec() };
+            write_json_text(name.as_bytes(), &mut key);
+            key.push(b':');
+            key
+        });
+        Self::new(Syntax::Json(keys.collect()), schema)
+    }
+
+    fn new(syntax: Syntax, schema: &Schema) -> Self {
+        Self { syntax, width: schema.fields.len().max(1), bytes: Vec::new(), written: Vec::new() }
+    }
+
+    pub fn expect(&mut self, rows: usize) {
+        self.bytes.reserve(rows * self.width * if let Syntax::Json(_) = self.syntax { 28 } else { 14 });
+    }
+
+    /// Takes whole rows.
+    pub fn extend(&mut self, slots: &[Slot], dictionary: &Dictionary) {
+        let Self { syntax, width, bytes: out, written } = self;
+        written.resize(dictionary.offsets.len(), 0..0);
+        for row in slots.chunks(*width) {
+            match syntax {
+                Syntax::Delimited(separator) => {
+                    for &slot in row {
+                        write(slot, b"", written, out, |entry, out| {
+                            write_delimited_text(dictionary.text(entry), *separator, out)
+                        });
+                        out.push(*separator);
+                    }
+                    out.pop();
+                    out.push(b'\n');
+                }
+                Syntax::Json(keys) => {
+                    for (&slot, key) in row.iter().zip(keys.iter()) {
+                        out.extend_from_slice(key);
+                        write(slot, b"null", written, out, |entry, out| {
+                            write_json_text(dictionary.text(entry), out)
+                        });
+                    }
+                    out.push(b'}');
+                }
+            }
+        }
     }
 }
 
 #[inline(always)]
-pub(super) fn write_json(cell: &Cell<'_>, out: &mut Vec<u8>) {
-    match cell {
-        Cell::Text(text) if !text.is_empty() => write_json_text(text, out),
-        other => write_plain(other, b"null", out),
-    }
-}
-
-#[inline(always)]
-fn write_plain(cell: &Cell<'_>, empty: &[u8], out: &mut Vec<u8>) {
-    match *cell {
-        Cell::Number(value) if value.is_finite() => number::write(value, out),
-        Cell::Bool(true) => out.extend_from_slice(b"true"),
-        Cell::Bool(false) => out.extend_from_slice(b"false"),
-        _ => out.extend_from_slice(empty),
+fn write(
+    slot: Slot,
+    empty: &[u8],
+    written: &mut [Range<usize>],
+    out: &mut Vec<u8>,
+    text: impl FnOnce(u32, &mut Vec<u8>),
+) {
+    match slot.entry() {
+        None => number::write(slot.number(), out),
+        Some(EMPTY) => out.extend_from_slice(empty),
+        Some(TRUE) => out.extend_from_slice(b"true"),
+        Some(FALSE) => out.extend_from_slice(b"false"),
+        Some(entry) if written[entry as usize].is_empty() => {
+            let start = out.len();
+            text(entry, out);
+            written[entry as usize] = start..out.len();
+        }
+        Some(entry) => out.extend_from_within(written[entry as usize].clone()),
     }
 }
 
 /// Whether any byte is special. Chunks of a fixed size, the last overlapping, compile to vector instructions.
 #[inline(always)]
-fn contains(text: &str, special: impl Fn(u8) -> bool + Copy) -> bool {
+fn contains(text: &[u8], special: impl Fn(u8) -> bool + Copy) -> bool {
     #[inline(always)]
     fn by_chunks<const N: usize>(bytes: &[u8], special: impl Fn(u8) -> bool) -> Option<bool> {
         let has = |chunk: &[u8; N]| chunk.iter().fold(false, |found, &byte| found | special(byte));
         Some(has(bytes.last_chunk()?) || bytes.as_chunks().0.iter().any(has))
     }
-    let bytes = text.as_bytes();
-    by_chunks::<16>(bytes, special)
-        .or_else(|| by_chunks::<8>(bytes, special))
-        .unwrap_or_else(|| text.bytes().any(special))
+    by_chunks::<16>(text, special)
+        .or_else(|| by_chunks::<8>(text, special))
+        .unwrap_or_else(|| text.iter().copied().any(special))
 }
 
-pub(super) fn write_json_text(text: &str, out: &mut Vec<u8>) {
+fn write_json_text(text: &[u8], out: &mut Vec<u8>) {
     if contains(text, |byte| (byte < b' ') | (byte == b'"') | (byte == b'\\')) {
         // Writing to memory cannot fail.
-        let _ = serde_json::to_writer(out, text);
+        let _ = serde_json::to_writer(out, &String::from_utf8_lossy(text));
     } else {
         out.push(b'"');
-        out.extend_from_slice(text.as_bytes());
+        out.extend_from_slice(text);
         out.push(b'"');
     }
 }
 
-fn write_delimited_text(text: &str, separator: u8, out: &mut Vec<u8>) {
+fn write_delimited_text(text: &[u8], separator: u8, out: &mut Vec<u8>) {
     // Semicolons are quoted too: spreadsheets in much of Europe split on them.
     let quoted = contains(text, |byte| (byte < b' ') | (byte == b'"') | (byte == separator) | (byte == b';'));
     if quoted {
@@ -64,9 +133,9 @@ fn write_delimited_text(text: &str, separator: u8, out: &mut Vec<u8>) {
         out.push(b'\'');
     }
     if quoted && contains(text, |byte| byte == b'"') {
-        out.extend_from_slice(text.replace('"', "\"\"").as_bytes());
+        out.extend(text.iter().flat_map(|&byte| std::iter::repeat_n(byte, 1 + usize::from(byte == b'"'))));
     } else {
-        out.extend_from_slice(text.as_bytes());
+        out.extend_from_slice(text);
     }
     if quoted {
         out.push(b'"');
@@ -74,8 +143,8 @@ fn write_delimited_text(text: &str, separator: u8, out: &mut Vec<u8>) {
 }
 
 /// A spreadsheet would run such text, unless an apostrophe precedes it.
-fn looks_like_formula(text: &str) -> bool {
-    match text.as_bytes() {
+fn looks_like_formula(text: &[u8]) -> bool {
+    match text {
         [b'=' | b'@' | b'\t' | b'\r', ..] => true,
         [b'+' | b'-', rest @ ..] => !rest.iter().all(|byte| byte.is_ascii_digit() || *byte == b'.'),
         _ => false,
