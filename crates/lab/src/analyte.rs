@@ -80,6 +80,7 @@ impl Analyte {
     }
 
     /// The values that a person can have. This is no reference interval.
+    #[inline]
     pub fn possible(self) -> RangeInclusive<f64> {
         let [low, high] = self.facts().range;
         low..=high
@@ -94,6 +95,7 @@ impl Analyte {
         matches!(self, Self::HbRare | Self::HbUnknown)
     }
 
+    #[inline]
     pub(crate) fn facts(self) -> &'static Facts {
         &CATALOG.analyte[self as usize]
     }
@@ -139,8 +141,8 @@ impl AnalyteSet {
     }
 
     #[inline]
-    pub fn insert(&mut self, analyte: Analyte) {
-        self.0 |= 1 << analyte as u32;
+    pub(crate) fn set(&mut self, analyte: Analyte, is_in: bool) {
+        self.0 = self.0 & !(1 << analyte as u32) | u32::from(is_in) << analyte as u32;
     }
 
     #[inline]

@@ -135,12 +135,14 @@ impl SampleColumns {
         row.put_word(sample.sex.map(Sex::key));
         row.put(sample.age_years);
         self.analytes.iter().for_each(|analyte| row.put(sample.measured(analyte)));
-        if sample.reported().iter().all(|analyte| sample.measured(analyte).is_some()) {
+        if sample.is_all_measured() {
             row.put("")
         } else {
             row.put(unquantified(sample))
         }
-        self.details().for_each(|(detail, ..)| detail.put(sample, row));
+        if self.details.contains(&true) {
+            self.details().for_each(|(detail, ..)| detail.put(sample, row));
+        }
         (0..self.kept.len()).for_each(|index| row.put(sample.kept.get(index).map(String::as_str)));
     }
 }

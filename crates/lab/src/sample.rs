@@ -45,25 +45,72 @@ pub enum Transfusion {
     Undated,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum State {
-    #[default]
-    Absent,
     Read(Bound, Option<Flag>),
     Unusable(Unusable),
 }
 
 /// A sample's results. Use them through the methods of [`Sample`].
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug)]
 pub struct Results {
+    /// Both mean nothing for an analyte that is not among those reported.
     values: [f64; Analyte::COUNT],
     states: [State; Analyte::COUNT],
     reported: AnalyteSet,
+    /// Those of them that have a number, and no bound.
+    exact: AnalyteSet,
+}
+
+impl Results {
+    #[inline(always)]
+    fn get(&self, analyte: Analyte) -> Option<(f64, State)> {
+        self.reported
+            .contains(analyte)
+            .then(|| (self.values[analyte as usize], self.states[analyte as usize]))
+    }
+
+    #[inline(always)]
+    fn set(&mut self, analyte: Analyte, value: f64, state: State) {
+        (self.values[analyte as usize], self.states[analyte as usize]) = (value, state);
+        self.reported.set(analyte, true);
+        self.exact.set(analyte, matches!(state, State::Read(Bound::Exact, _)));
+    }
+}
+
+impl Default for Results {
+    fn default() -> Self {
+        let (states, none) = ([State::Unusable(Unusable::NoResult); Analyte::COUNT], AnalyteSet::default());
+        Self { values: [0.0; Analyte::COUNT], states, reported: none, exact: none }
+    }
+}
+
+impl PartialEq for Results {
+    fn eq(&self, other: &Self) -> bool {
+        Analyte::ALL.iter().all(|&analyte| self.get(analyte) == other.get(analyte))
+    }
 }
 
 impl Sample {
     pub fn new(id: impl Into<String>) -> Self {
         Self { id: id.into(), ..Self::default() }
+    }
+
+    /// Makes it as new, and keeps its memory.
+    #[inline(always)]
+    pub(crate) fn clear(&mut self) {
+        #[rustfmt::skip]
+        let Self {
+            id, patient_id, sex, age_years, collected_at, collected_text, origin, pregnant, gestation_weeks,
+            transfusion, transplant, control, preliminary, warnings, kept, extras, results,
+        } = self;
+        (*patient_id, *sex, *age_years, *collected_at, *collected_text, *origin) = Default::default();
+        (*pregnant, *gestation_weeks, *transfusion, *transplant, *control, *preliminary) = Default::default();
+        (results.reported, results.exact) = Default::default();
+        id.clear();
+        warnings.clear();
+        kept.clear();
+        extras.clear();
     }
 
     /// Adds a value in the product's unit, unchecked.
@@ -75,35 +122,37 @@ impl Sample {
     #[inline]
     pub fn set(&mut self, analyte: Analyte, reading: impl Into<Reading>) {
         let Reading { value, bound, flag } = reading.into();
-        self.results.values[analyte as usize] = value;
-        self.results.states[analyte as usize] = State::Read(bound, flag);
-        self.results.reported.insert(analyte);
+        self.results.set(analyte, value, State::Read(bound, flag));
     }
 
     pub fn set_unusable(&mut self, analyte: Analyte, why: Unusable) {
-        self.results.values[analyte as usize] = 0.0;
-        self.results.states[analyte as usize] = State::Unusable(why);
-        self.results.reported.insert(analyte);
+        self.results.set(analyte, 0.0, State::Unusable(why));
     }
 
     /// The exact value that the laboratory reported.
     #[inline]
     pub fn measured(&self, analyte: Analyte) -> Option<f64> {
-        self.reading(analyte).filter(|reading| reading.bound == Bound::Exact).map(|reading| reading.value)
+        self.results.exact.contains(analyte).then(|| self.results.values[analyte as usize])
     }
 
     /// The reported value or bound, with its flag.
     #[inline]
     pub fn reading(&self, analyte: Analyte) -> Option<Reading> {
-        let State::Read(bound, flag) = self.results.states[analyte as usize] else { return None };
-        Some(Reading { value: self.results.values[analyte as usize], bound, flag })
+        let (value, State::Read(bound, flag)) = self.results.get(analyte)? else { return None };
+        Some(Reading { value, bound, flag })
     }
 
     /// Set when something other than a usable number was reported. That is not the same as not measured.
     #[inline]
     pub fn unusable(&self, analyte: Analyte) -> Option<Unusable> {
-        let State::Unusable(why) = self.results.states[analyte as usize] else { return None };
+        let (_, State::Unusable(why)) = self.results.get(analyte)? else { return None };
         Some(why)
+    }
+
+    /// Whether all that was reported is an exact number.
+    #[inline]
+    pub(crate) fn is_all_measured(&self) -> bool {
+        self.results.exact == self.results.reported
     }
 
     /// The analytes with a reading or something unusable.
@@ -118,10 +167,23 @@ impl Sample {
         self.measured(analyte).or_else(|| self.derived(analyte))
     }
 
-    /// What the other indices imply, by MCV = 10 Hct / RBC, MCH = 10 Hb / RBC and MCHC = 100 Hb / Hct.
+    /// [`Self::implied`] as a result: rounded, and only if it is possible.
+    #[inline]
     pub fn derived(&self, analyte: Analyte) -> Option<f64> {
-        let value = implied(analyte, |other| self.measured(other))?;
-        analyte.possible().contains(&value).then(|| rounded(value, 4))
+        if analyte > Analyte::Mchc { None } else { self.derived_index(analyte) }
+    }
+
+    #[cold]
+    fn derived_index(&self, analyte: Analyte) -> Option<f64> {
+        self.implied(analyte)
+            .filter(|value| analyte.possible().contains(value))
+            .map(|value| rounded(value, 4))
+    }
+
+    /// What the other indices imply, by MCV = 10 Hct / RBC, MCH = 10 Hb / RBC and MCHC = 100 Hb / Hct.
+    #[inline(always)]
+    pub fn implied(&self, analyte: Analyte) -> Option<f64> {
+        implied(analyte, |other| self.measured(other))
     }
 }
 
@@ -132,23 +194,26 @@ pub fn is_simulated(id: &str) -> bool {
     id.get(..SIMULATED_PREFIX.len()).is_some_and(|start| start.eq_ignore_ascii_case(SIMULATED_PREFIX))
 }
 
+#[inline(always)]
 pub(crate) fn implied(analyte: Analyte, known: impl Fn(Analyte) -> Option<f64>) -> Option<f64> {
     use Analyte::{Hb, Hct, Mch, Mchc, Mcv, Rbc};
     if analyte > Mchc {
         return None;
     }
     let get = |other| known(other).filter(|_| other != analyte).unwrap_or(f64::NAN);
-    let [rbc, hb, hct, mcv, mch, mchc] = [Rbc, Hb, Hct, Mcv, Mch, Mchc].map(get);
+    let (rbc, hb, hct, mcv, mch, mchc) = (get(Rbc), get(Hb), get(Hct), get(Mcv), get(Mch), get(Mchc));
     // NaN carries "unknown" through the arithmetic; the most direct route comes first.
-    let routes = match analyte {
-        Rbc => [10.0 * hct / mcv, 10.0 * hb / mch, 1000.0 * hb / (mchc * mcv)],
-        Hb => [mch * rbc / 10.0, mchc * hct / 100.0, mchc * mcv * rbc / 1000.0],
-        Hct => [mcv * rbc / 10.0, 100.0 * hb / mchc, hb * mcv / mch],
-        Mcv => [10.0 * hct / rbc, 100.0 * mch / mchc, 1000.0 * hb / (mchc * rbc)],
-        Mch => [10.0 * hb / rbc, mchc * mcv / 100.0, hb * mcv / hct],
-        _ => [100.0 * hb / hct, 100.0 * mch / mcv, 1000.0 * hb / (mcv * rbc)],
-    };
-    routes.into_iter().find(|value| value.is_finite())
+    macro_rules! first_known {
+        ($($route:expr),+) => { None$(.or_else(|| Some($route).filter(|value| value.is_finite())))+ };
+    }
+    match analyte {
+        Rbc => first_known!(10.0 * hct / mcv, 10.0 * hb / mch, 1000.0 * hb / (mchc * mcv)),
+        Hb => first_known!(mch * rbc / 10.0, mchc * hct / 100.0, mchc * mcv * rbc / 1000.0),
+        Hct => first_known!(mcv * rbc / 10.0, 100.0 * hb / mchc, hb * mcv / mch),
+        Mcv => first_known!(10.0 * hct / rbc, 100.0 * mch / mchc, 1000.0 * hb / (mchc * rbc)),
+        Mch => first_known!(10.0 * hb / rbc, mchc * mcv / 100.0, hb * mcv / hct),
+        _ => first_known!(100.0 * hb / hct, 100.0 * mch / mcv, 1000.0 * hb / (mcv * rbc)),
+    }
 }
 
 #[cfg(test)]

@@ -87,6 +87,7 @@ impl Steps {
         self.chosen |= u64::from(applies) << step as u32;
     }
 
+    #[inline]
     pub(super) fn of(assessment: &Assessment, sample: &Sample, rules: &Rules) -> Self {
         let has = |rule| assessment.has(rule);
         let mut steps = Self { transfusion_months: rules.transfusion_months, ..Self::default() };

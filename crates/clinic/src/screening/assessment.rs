@@ -1,7 +1,5 @@
 //! One sample through all the rules.
 
-use std::mem::take;
-
 use hemalens_lab::{Sample, Transfusion};
 use hemalens_wording::{Message, message};
 use jiff::ToSpan;
@@ -36,11 +34,15 @@ impl Rules {
 
     /// Overwrites an earlier assessment, whose memory it uses again.
     pub fn assess_into(&self, sample: &Sample, model_flags: bool, assessment: &mut Assessment) {
-        let (mut list, mut cautions) = (take(&mut assessment.reasons.list), take(&mut assessment.cautions));
-        list.clear();
+        let Assessment { finding, indices, anemia, iron, steps: _, cautions, reasons, fractions, pregnant } =
+            assessment;
+        (*finding, *indices, *anemia, *iron) = Default::default();
+        *pregnant = sample.pregnant == Some(true);
         cautions.clear();
-        let (reasons, pregnant) = (Reasons { list, ..Reasons::default() }, sample.pregnant == Some(true));
-        *assessment = Assessment { reasons, cautions, pregnant, ..Assessment::default() };
+        reasons.clear();
+        if fractions.measured {
+            *fractions = Fractions::default();
+        }
         if sample.control {
             assessment.reasons.when(Rule::ControlRun, true);
         } else {

@@ -51,7 +51,12 @@ pub(super) fn find(sample: &Sample, rules: &Rules, indices: Indices, cautions: &
 
 #[inline(always)]
 fn disagreement(sample: &Sample, analyte: Analyte, most_percent: f64) -> Option<Caution> {
-    let (measured, implied) = (sample.measured(analyte)?, sample.derived(analyte)?);
+    let measured = sample.measured(analyte)?;
+    // Nearly every count agrees by a margin that rounding cannot change.
+    sample
+        .implied(analyte)
+        .filter(|implied| (measured - implied).abs() * 100.0 + 0.1 > most_percent * implied)?;
+    let implied = sample.derived(analyte)?;
     ((measured - implied).abs() * 100.0 > most_percent * implied)
         .then_some(Caution::Disagreement { analyte, implied })
 }

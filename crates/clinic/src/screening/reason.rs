@@ -85,6 +85,12 @@ pub(super) struct Reasons {
 
 impl Reasons {
     #[inline]
+    pub fn clear(&mut self) {
+        self.list.clear();
+        (self.applied, self.has_detail) = (0, false);
+    }
+
+    #[inline]
     pub fn has(&self, rule: Rule) -> bool {
         self.applied >> rule as u32 & 1 == 1
     }

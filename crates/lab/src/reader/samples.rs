@@ -19,7 +19,7 @@ use hemalens_table::read::Rows;
 use hemalens_table::read::find_header;
 
 /// Samples are given out in slices of this many, which stay in the processor's cache.
-const SLICE: usize = 512;
+const SLICE: usize = 256;
 const PROBLEMS_A_FILE: usize = 1000;
 
 /// The samples of some inputs, in batches and in order.
@@ -265,9 +265,7 @@ impl Batch {
         let mut scratch = Vec::new();
         for start in (0..rows.len()).step_by(SLICE) {
             scratch.resize_with(SLICE.min(rows.len() - start), Sample::default);
-            for (at, sample) in (start..).zip(scratch.iter_mut()) {
-                plan.fill(rows.row(at), before + at + 1, sample);
-            }
+            plan.fill(rows, start, *before, &mut scratch);
             visit(&scratch)?;
         }
         Ok(())
@@ -284,7 +282,9 @@ impl Batch {
         match self.0 {
             Content::Samples(samples) => samples,
             Content::Rows { plan, rows, before } => {
-                rows.iter().enumerate().map(|(at, row)| plan.sample(row, before + at + 1)).collect()
+                let mut samples = vec![Sample::default(); rows.len()];
+                plan.fill(&rows, 0, before, &mut samples);
+                samples
             }
         }
     }

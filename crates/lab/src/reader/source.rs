@@ -180,17 +180,18 @@ fn rows_as_events(
     plan: Arc<wide::Plan>,
     table: usize,
 ) -> impl Iterator<Item = Result<Event>> {
-    let (mut rows, mut next, mut number) = (Rows::default(), 0, 0);
+    let (mut rows, mut next, mut before) = (Rows::default(), 0, 0);
     std::iter::from_fn(move || {
         if next == rows.len() {
+            before += rows.len();
             (rows, next) = match stream.batch() {
                 Ok(rows) if rows.is_empty() => return None,
                 Ok(rows) => (rows, 0),
                 Err(error) => return Some(Err(error)),
             };
         }
-        (next, number) = (next + 1, number + 1);
-        Some(Ok(Event::Record(plan.record(rows.row(next - 1), number, table).into())))
+        next += 1;
+        Some(Ok(Event::Record(plan.record(&rows, next - 1, before, table).into())))
     })
 }
 

@@ -28,7 +28,7 @@ impl<'a> TableSamples<'a> {
     /// Overwrites `sample`.
     #[inline]
     pub fn fill(&self, row: usize, sample: &mut Sample) {
-        self.plan.fill(self.table.rows().row(row), row + 1, sample);
+        self.plan.fill(self.table.rows(), row, 0, std::slice::from_mut(sample));
     }
 }
 

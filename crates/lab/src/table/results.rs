@@ -34,7 +34,11 @@ impl ResultColumn {
                 analyte,
                 column,
                 verdict: Verdict::Undecided,
-                style: NumberStyle::of(rows.cells(column)).or_else(table_style),
+                style: if rows.numbers(column).is_some() {
+                    NumberStyle::POINT
+                } else {
+                    NumberStyle::of(rows.cells(column)).or_else(table_style)
+                },
                 units: companion(layout, column, analyte, &["unit", "units"])
                     .filter(|&units| rows.texts(units).any(|unit| Unit::parse(analyte, unit).is_some())),
                 flags: companion(layout, column, analyte, &["/m", "flag", "flags"]),
@@ -44,7 +48,12 @@ impl ResultColumn {
 
         let numbers: Vec<Vec<_>> = columns
             .iter()
-            .map(|column| rows.iter().map(|row| column.value(row).bare_number()).collect())
+            .map(|column| match rows.numbers(column.column).filter(|_| column.units.is_none()) {
+                Some(numbers) => {
+                    numbers.iter().map(|&number| if number.is_finite() { number } else { f64::NAN }).collect()
+                }
+                None => rows.iter().map(|row| column.value(row).bare_number()).collect(),
+            })
             .collect();
         let series = mapping.analytes.iter().zip(&numbers).map(|((column, named), values)| {
             let stated = match options.unit(named.analyte)? {
@@ -88,7 +97,7 @@ impl ResultColumn {
     }
 
     /// The value of a clean cell, at once.
-    #[inline]
+    #[inline(always)]
     fn quick(&self, cell: &Cell<'_>) -> Option<f64> {
         let (unit, low, high) = self.plain?;
         let value = unit.convert(self.style.plain(cell)?);
@@ -99,14 +108,34 @@ impl ResultColumn {
         unit::check(self.analyte, self.value(row), &row.cell(self.column), &self.verdict)
     }
 
+    /// Reads a run of rows, from the `first`, each into its sample.
     #[inline]
-    pub fn read(&self, row: Row<'_>, sample: &mut Sample) {
-        let cell = row.cell(self.column);
+    pub fn read(&self, rows: &Rows, first: usize, samples: &mut [Sample]) {
+        let numbered = (first..).zip(samples);
+        match rows.numbers(self.column) {
+            Some(numbers) => numbered.for_each(|(at, sample)| {
+                if !numbers[at].is_nan() {
+                    self.take(Cell::Number(numbers[at]), rows, at, sample)
+                }
+            }),
+            None => {
+                numbered.for_each(|(at, sample)| self.take(rows.row(at).cell(self.column), rows, at, sample))
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn take(&self, cell: Cell<'_>, rows: &Rows, at: usize, sample: &mut Sample) {
         match self.quick(&cell) {
             Some(value) if !sample.reported().contains(self.analyte) => sample.set(self.analyte, value),
             _ if cell.is_empty() => {}
-            _ => self.check(row).into_iter().for_each(|checked| checked.apply(self.analyte, sample)),
+            _ => self.look_closer(rows.row(at), sample),
         }
+    }
+
+    #[cold]
+    fn look_closer(&self, row: Row<'_>, sample: &mut Sample) {
+        self.check(row).into_iter().for_each(|checked| checked.apply(self.analyte, sample));
     }
 }
 

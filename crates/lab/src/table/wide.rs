@@ -3,8 +3,6 @@
 //! A [`Plan`] is made once, from the first rows. It then turns any row into a sample, on any thread, and
 //! cannot fail: a bad cell costs that value and adds a warning.
 
-use std::fmt::Write;
-
 use hemalens_wording::message;
 
 use super::mapping::Mapping;
@@ -87,40 +85,50 @@ impl Plan {
         self.people.add_to(columns);
     }
 
-    /// `number` counts data rows from one.
-    pub fn sample(&self, row: Row<'_>, number: usize) -> Sample {
-        let mut sample = Sample::default();
-        self.fill(row, number, &mut sample);
-        sample
-    }
-
-    pub fn record(&self, row: Row<'_>, number: usize, table: usize) -> Record {
-        let mut sample = Sample::default();
-        let person = self.fill(row, number, &mut sample);
+    /// The row at `at` as a record of the table with this number. `before` rows of the table precede these.
+    pub fn record(&self, rows: &Rows, at: usize, before: usize, table: usize) -> Record {
+        let (row, mut sample) = (rows.row(at), [Sample::default()]);
+        let person = self.read_person(row, before + at + 1, &mut sample[0]);
+        self.read_results(rows, at, &mut sample);
         let mut identity = self.people.identity(row, &person);
         identity.has_sample_id =
             self.id_is_of_sample && self.id.is_some_and(|id| is_identifier(row.text(id)));
+        let [sample] = sample;
         Record::of_row(sample, identity, table)
     }
 
-    /// Overwrites `sample`, reusing its buffers.
-    #[inline]
-    pub fn fill(&self, row: Row<'_>, number: usize, sample: &mut Sample) -> Person {
-        let mut id = std::mem::take(&mut sample.id);
-        id.clear();
-        match self.id.map(|column| row.text(column)) {
-            None | Some("") => _ = write!(id, "{number}"),
-            Some(text) => id.push_str(text),
+    /// Overwrites the samples with a run of rows, from the `first`, reusing their buffers. `before` rows of the table
+    /// precede these.
+    pub fn fill(&self, rows: &Rows, first: usize, before: usize, samples: &mut [Sample]) {
+        for (at, sample) in (first..).zip(&mut *samples) {
+            self.read_person(rows.row(at), before + at + 1, sample);
         }
-        *sample = Sample { control: is_control_id(&id), id, ..Sample::default() };
-        if self.id_is_of_sample && self.id.is_some_and(|column| row.text(column).is_empty()) {
-            sample.warnings.push(message!(source.no_id));
-        }
-        let person = self.people.read(row, sample);
+        self.read_results(rows, first, samples);
+    }
 
-        for result in &self.results {
-            result.read(row, sample);
+    #[inline(always)]
+    fn read_person(&self, row: Row<'_>, number: usize, sample: &mut Sample) -> Person {
+        sample.clear();
+        match self.id.map_or("", |column| row.text(column)) {
+            "" => {
+                sample.id.push_str(itoa::Buffer::new().format(number));
+                sample.warnings.extend(self.id_is_of_sample.then(|| message!(source.no_id)));
+            }
+            id => sample.id.push_str(id),
         }
+        sample.control = is_control_id(&sample.id);
+        self.people.read(row, sample)
+    }
+
+    fn read_results(&self, rows: &Rows, first: usize, samples: &mut [Sample]) {
+        self.results.iter().for_each(|result| result.read(rows, first, samples));
+        if !self.qualitative.is_empty() || self.unquantified.is_some() || self.cells.is_some() {
+            (first..).zip(samples).for_each(|(at, sample)| self.read_rest(rows.row(at), sample));
+        }
+    }
+
+    #[inline]
+    fn read_rest(&self, row: Row<'_>, sample: &mut Sample) {
         for &(field, column) in &self.qualitative {
             let has_hba = sample.measured(Analyte::Hba).is_some();
             for (analyte, shown) in qualitative::shown(field, row.text(column), has_hba) {
@@ -135,7 +143,6 @@ impl Plan {
         }) {
             doubt_ragged(row.cell_count(), cells, sample);
         }
-        person
     }
 }
 

@@ -3,6 +3,8 @@
 //! Most units differ by a factor of ten or more, and the possible range tells them apart. Molar and mass
 //! hemoglobin differ only by 1.6, so the other indices must decide, or the user.
 
+use std::cell::OnceCell;
+
 use hemalens_table::Parameter;
 
 use super::convert::Unit;
@@ -77,8 +79,9 @@ struct Candidate<'a> {
     analyte: Analyte,
     stated: &'a Stated,
     values: &'a [f64],
-    /// The values above zero, in order.
-    sorted: Vec<f64>,
+    /// The values above zero.
+    positive: Vec<f64>,
+    median: OnceCell<f64>,
     labeled: Option<Unit>,
     label_fits: bool,
     likely: Option<Unit>,
@@ -92,8 +95,17 @@ impl<'a> Candidate<'a> {
             Stated::Label(label) => Unit::parse(analyte, label),
             Stated::Nothing | Stated::OwnName => None,
         };
-        let sorted = in_order(values.iter().copied());
-        let mut column = Self { analyte, stated, values, sorted, labeled, label_fits: false, likely: None };
+        let positive = above_zero(values.iter().copied());
+        let mut column = Self {
+            analyte,
+            stated,
+            values,
+            positive,
+            median: OnceCell::new(),
+            labeled,
+            label_fits: false,
+            likely: None,
+        };
         column.label_fits =
             matches!(stated, Stated::ByUser(_)) || labeled.is_some_and(|unit| column.fits(unit));
         column.likely = if column.label_fits { labeled } else { Some(column.by_range()) };
@@ -101,20 +113,24 @@ impl<'a> Candidate<'a> {
     }
 
     fn quantile(&self, share: f64) -> f64 {
-        quantile(&self.sorted, share)
+        if share == 0.5 {
+            *self.median.get_or_init(|| quantile(self.positive.clone(), 0.5))
+        } else {
+            quantile(self.positive.clone(), share)
+        }
     }
 
     /// Whether at least half of the values are possible in a unit.
     fn fits(&self, unit: Unit) -> bool {
         let range = self.analyte.possible();
-        2 * self.sorted.iter().filter(|value| range.contains(&(*value * unit.factor))).count()
-            >= self.sorted.len()
+        2 * self.positive.iter().filter(|value| range.contains(&(*value * unit.factor))).count()
+            >= self.positive.len()
     }
 
     /// The usual unit that fits and brings the median nearest to a typical value.
     fn by_range(&self) -> Unit {
         let product = Unit::of_product(self.analyte);
-        if self.sorted.is_empty() || self.analyte.panel() == Panel::Fraction {
+        if self.positive.is_empty() || self.analyte.panel() == Panel::Fraction {
             return product;
         }
         let distance =
@@ -133,23 +149,25 @@ struct Evidence<'a>(&'a [Candidate<'a>]);
 
 impl<'a> Evidence<'a> {
     fn find(self, analyte: Analyte) -> Option<&'a Candidate<'a>> {
-        self.0.iter().find(|column| column.analyte == analyte && !column.sorted.is_empty())
-    }
-
-    fn at(self, analyte: Analyte, row: usize) -> Option<f64> {
-        let column = self.find(analyte)?;
-        Some(column.values[row] * column.likely?.factor).filter(|value| analyte.possible().contains(value))
+        self.0.iter().find(|column| column.analyte == analyte && !column.positive.is_empty())
     }
 
     /// The median factor from a column's numbers to what the analytes in `from` imply; NaN if they imply nothing.
     fn factor(self, column: &Candidate<'_>, from: &[Analyte]) -> f64 {
+        let sources = [Rbc, Hb, Hct, Mcv, Mch, Mchc].map(|analyte| {
+            let source = self.find(analyte).filter(|_| from.contains(&analyte))?;
+            Some((source.values, source.likely?.factor, analyte.possible()))
+        });
         let ratios = column.values.iter().enumerate().filter_map(|(row, value)| {
-            let known = |other| self.at(other, row).filter(|_| from.contains(&other));
+            let known = |other: Analyte| {
+                let (values, factor, possible) = sources.get(other as usize)?.as_ref()?;
+                Some(values[row] * factor).filter(|value| possible.contains(value))
+            };
             // MCHC varies so little that it can stand in for itself.
             let roughly = |other| known(other).or((other == Mchc && column.analyte != Mchc).then_some(33.0));
             Some(implied(column.analyte, known).or_else(|| implied(column.analyte, roughly))? / value)
         });
-        quantile(&in_order(ratios), 0.5)
+        quantile(above_zero(ratios), 0.5)
     }
 
     fn agrees(self, column: &Candidate<'_>, unit: Unit) -> bool {
@@ -157,8 +175,8 @@ impl<'a> Evidence<'a> {
     }
 
     fn mchc_unit(self, mchc: &Candidate<'_>) -> Option<Unit> {
-        let mass_is_plausible = mchc.quantile(0.5) > 23.5 || self.factor(mchc, &[Mch, Mcv]) < 1.3;
-        if mchc.is_molar() && mass_is_plausible { Some(Unit::of_product(Mchc)) } else { mchc.likely }
+        let mass_is_plausible = || mchc.quantile(0.5) > 23.5 || self.factor(mchc, &[Mch, Mcv]) < 1.3;
+        if mchc.is_molar() && mass_is_plausible() { Some(Unit::of_product(Mchc)) } else { mchc.likely }
     }
 
     fn hemoglobin_unit(self, hb: &Candidate<'_>) -> Option<Unit> {
@@ -168,31 +186,34 @@ impl<'a> Evidence<'a> {
             return per_liter.filter(|unit| hb.fits(*unit)).or(mass);
         }
         let companions = || [Mch, Mchc].into_iter().filter_map(|analyte| self.find(analyte));
-        if hb.sorted.is_empty() || hb.quantile(0.9) > 12.0 || factor < 1.3 {
+        if hb.positive.is_empty() || factor < 1.3 || hb.quantile(0.9) > 12.0 {
             mass
         } else if companions().any(Candidate::is_molar) {
             molar
         } else if *hb.stated == Stated::OwnName {
             mass
         } else if companions().next().is_some() {
-            let consistent = hb.sorted.len() >= PATTERN && (1.56..1.66).contains(&factor);
+            let consistent = hb.positive.len() >= PATTERN && (1.56..1.66).contains(&factor);
             if consistent { molar } else { mass }
         } else {
-            molar.filter(|_| hb.sorted.len() >= PATTERN && (1.5..1.8).contains(&factor))
+            molar.filter(|_| hb.positive.len() >= PATTERN && (1.5..1.8).contains(&factor))
         }
     }
 
     /// Hemoglobin fractions of one, as a spreadsheet stores percentages. HbA2 or HbA gives them away.
     fn is_fraction_of_one(self, column: &Candidate<'_>) -> bool {
+        if column.analyte.panel() != Panel::Fraction {
+            return false;
+        }
         let at_most_one = |column: &&Candidate<'_>| {
-            column.quantile(0.99) <= 1.0 && column.analyte.panel() == Panel::Fraction
+            column.analyte.panel() == Panel::Fraction && column.quantile(0.99) <= 1.0
         };
         let whole = self.find(Hba).filter(at_most_one).is_some_and(|hba| hba.quantile(0.5) > 0.3)
             && self
                 .0
                 .iter()
                 .filter(|other| other.analyte.panel() == Panel::Fraction)
-                .all(|other| other.sorted.is_empty() || at_most_one(&other));
+                .all(|other| other.positive.is_empty() || at_most_one(&other));
         let by_hba2 = self.find(Hba2).filter(at_most_one).is_some_and(|hba2| hba2.quantile(0.5) < 0.1);
         // 0.3 is an ordinary percentage of HbF.
         at_most_one(&column) && (whole || (by_hba2 && (column.analyte != Hbf || column.quantile(0.5) < 0.1)))
@@ -208,7 +229,7 @@ impl<'a> Evidence<'a> {
             }
             Stated::Label(label) => label,
         };
-        let count = column.sorted.len();
+        let count = column.positive.len();
         let shown = |unit: &Unit| match analyte {
             _ if analyte.panel() != Panel::Count || !column.fits(*unit) => false,
             _ if count >= PATTERN => true,
@@ -233,13 +254,19 @@ impl<'a> Evidence<'a> {
     }
 }
 
-fn in_order(values: impl Iterator<Item = f64>) -> Vec<f64> {
-    let mut values: Vec<_> = values.filter(|value| *value > 0.0).collect();
-    values.sort_unstable_by(f64::total_cmp);
-    values
+fn above_zero(values: impl Iterator<Item = f64>) -> Vec<f64> {
+    let mut positive = Vec::with_capacity(values.size_hint().1.unwrap_or(0));
+    positive.extend(values.filter(|value| *value > 0.0));
+    positive
 }
 
 /// NaN for no values.
-fn quantile(sorted: &[f64], share: f64) -> f64 {
-    sorted.get((sorted.len() as f64 * share) as usize).copied().unwrap_or(f64::NAN)
+fn quantile(mut positive: Vec<f64>, share: f64) -> f64 {
+    let place = (positive.len() as f64 * share) as usize;
+    // Positive numbers are in the order of their bits.
+    if place < positive.len() {
+        *positive.select_nth_unstable_by_key(place, |value| value.to_bits()).1
+    } else {
+        f64::NAN
+    }
 }
