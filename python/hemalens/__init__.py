@@ -1,8 +1,7 @@
 """Offline decision support for hematology.
 
-`screen`, `study` and `load_model` do what the commands of the same purpose do, on files and data
-frames. `hemalens.learn` has the learners as scikit-learn estimators; it loads on first use, so that
-the command starts quickly.
+Each call does what the command of its name does, on files and data frames. `hemalens.learn` has the
+learners as scikit-learn estimators. All load on first use, so that the command starts quickly.
 """
 
 import importlib
@@ -12,7 +11,8 @@ from ._core import __version__
 
 if TYPE_CHECKING:
     from . import learn
-    from ._screen import screen
+    from ._clinic import convert, couple, screen, simulate, thrombophilia, thrombophilia_template
+    from ._jobs import built_in
     from ._study import Description, Model, Study, describe, load_model, study
 
 __all__ = [
@@ -20,11 +20,17 @@ __all__ = [
     "Model",
     "Study",
     "__version__",
+    "built_in",
+    "convert",
+    "couple",
     "describe",
     "learn",
     "load_model",
     "screen",
+    "simulate",
     "study",
+    "thrombophilia",
+    "thrombophilia_template",
 ]
 
 
@@ -32,7 +38,9 @@ def __getattr__(name: str) -> Any:
     if name == "learn":
         return importlib.import_module(".learn", __name__)
     if name in __all__:
-        return getattr(importlib.import_module("._screen" if name == "screen" else "._study", __name__), name)
+        modules = (importlib.import_module(module, __name__) for module in ("._jobs", "._study", "._clinic"))
+        globals()[name] = next(getattr(module, name) for module in modules if hasattr(module, name))
+        return globals()[name]
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 

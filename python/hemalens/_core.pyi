@@ -10,14 +10,16 @@ _Codes: TypeAlias = NDArray[np.uint32]
 _Settings: TypeAlias = dict[str, Any]
 _Predictor: TypeAlias = Model | Callable[[_Floats], _Floats]
 
-# These four names exist only for type checkers.
+# These five names exist only for type checkers.
 class Rows(Protocol):
     def __arrow_c_stream__(self, requested_schema: object = None) -> object: ...
 
 #: Features, class numbers, the number of classes, and weights.
 Data: TypeAlias = tuple[_Floats, _Codes, int, _Floats | None]
 Source: TypeAlias = str | Rows
-People: TypeAlias = list[tuple[str, str]] | list[Source]
+Subjects: TypeAlias = list[tuple[str, str]] | list[Source]
+#: Rules, models and wording.
+Own: TypeAlias = tuple[_Path | None, Sequence[ModelFile | _Path], _Path | None]
 _Path: TypeAlias = str | os.PathLike[str]
 
 __version__: str
@@ -104,35 +106,29 @@ class ModelFile:
     def load(path: _Path) -> ModelFile: ...
     def save(self, path: _Path) -> None: ...
     def describe(self) -> tuple[dict[str, Any], list[str], list[str], float | None]: ...
-    def at_prevalence(self, prevalence: float) -> ModelFile: ...
-    def predict(
-        self,
-        sources: list[Source],
-        explain: str | None,
-        seed: int,
-        reading: _Settings,
-        library: str,
-        threads: Threads,
-    ) -> tuple[Rows, list[str]]: ...
 
-def screen(
-    people: People, options: _Settings, reading: _Settings, library: str, threads: Threads
-) -> tuple[Rows, list[str], str]: ...
-def describe(source: Source, cohort: _Settings, threads: Threads) -> tuple[list[str], str, str]: ...
+def run_job(
+    name: str,
+    subjects: Subjects,
+    own: Own,
+    options: _Settings,
+    delivery: tuple[_Path | None, str | None, str, Threads],
+) -> dict[str, Any]: ...
+def built_in(name: str) -> str: ...
 def study(
     source: Source,
-    cohort: _Settings,
+    recipe: _Path,
     options: _Settings,
-    output: _Path | None,
+    folder: _Path | None,
+    progress: Callable[[dict[str, Any]], object] | None,
     library: str,
     threads: Threads,
 ) -> dict[str, Any]: ...
 def validate(
-    model: ModelFile,
     source: Source,
-    cohort: _Settings,
-    options: tuple[bool, float | None, int],
-    output: _Path | None,
+    model: ModelFile | _Path,
+    options: _Settings,
+    folder: _Path | None,
     library: str,
     threads: Threads,
 ) -> dict[str, Any]: ...

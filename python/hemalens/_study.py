@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from typing import Any, Literal, Unpack
 
 from . import _core, _frames
-from ._frames import Frame, Library, Path, Reading, log, texts
+from ._frames import Frame, Library, Path, Reading, texts
+from ._jobs import Delivery, Inputs, Result, run
 
 
 class Model:
@@ -27,25 +28,16 @@ class Model:
 
     def predict(
         self,
-        data: Path | Frame | Sequence[Path | Frame],
+        data: Inputs,
         *,
         explain: Literal["shap", "lime"] | None = None,
         prevalence: float | None = None,
         seed: int = 0,
-        frame: Library | None = None,
-        n_jobs: int | None = None,
-        **reading: Unpack[Reading],
-    ) -> Frame:
+        **delivery: Unpack[Delivery],
+    ) -> Result:
         """The rows that `hemalens predict` gives. Columns are found by name, and units are converted."""
-        library = _frames.chosen_library(frame, data)
-        file = self._file if prevalence is None else self._file.at_prevalence(prevalence)
-        read = _frames.read_options(reading)
-        columns, notes = file.predict(
-            _frames.sources(data), explain, seed, read, library, _core.Threads(n_jobs)
-        )
-        for note in notes:
-            log.warning("%s", note)
-        return _frames.build(columns, library, data)
+        options = {"explain": explain, "prevalence": prevalence, "seed": seed}
+        return run("predict", data, options, delivery, (None, [self._file], None))
 
     def validate(
         self,
@@ -68,12 +60,10 @@ class Model:
         With `recalibrate`, the result's `model` is a copy whose probabilities fit this cohort.
         """
         library = _frames.chosen_library(frame, cohort)
-        labels = _labels(target, positive, negative, group, reading)
-        options, threads = (recalibrate, prevalence, seed), _core.Threads(n_jobs)
-        return _study(
-            _core.validate(self._file, _frames.source(cohort), labels, options, output, library, threads),
-            library,
-        )
+        options = _labels(target, positive, negative, group, reading)
+        options |= {"recalibrate": recalibrate, "prevalence": prevalence, "seed": seed}
+        source, threads = _frames.source(cohort), _core.Threads(n_jobs)
+        return _study(_core.validate(source, self._file, options, output, library, threads), library)
 
     def save(self, path: Path) -> None:
         """Writes a model file. If it holds patients' rows, its name must contain `with-patient-rows`."""
@@ -126,13 +116,20 @@ def describe(
     features: str | Sequence[str] = (),
     drop: str | Sequence[str] = (),
     group: str | None = None,
+    output: Path | None = None,
+    format: Literal["html", "json"] | None = None,
     n_jobs: int | None = None,
     **reading: Unpack[Reading],
 ) -> Description:
-    """Describes a cohort by class, as `hemalens describe` does. The arguments are the command's flags."""
-    columns = _columns(order, features, drop) | _labels(target, positive, negative, group, reading)
-    summary, results, report = _core.describe(_frames.source(cohort), columns, _core.Threads(n_jobs))
-    return Description("\n".join(summary), json.loads(results), report)
+    """Describes a cohort by class, as `hemalens describe` does. The arguments are the command's flags.
+
+    With `output`, it also writes the page or, for a name that ends in `.json`, the results.
+    """
+    options = _columns(order, features, drop) | _labels(target, positive, negative, group, reading)
+    place = (output, format, "pandas", _core.Threads(n_jobs))
+    done = _core.run_job("describe", [_frames.source(cohort)], (None, (), None), options, place)
+    files = dict(done["files"])
+    return Description(done["summary"], json.loads(files["results.json"]), files["report.html"])
 
 
 def load_model(path: Path) -> Model:
@@ -173,26 +170,23 @@ def study(
     `seconds_left`. An exception in it stops the study.
     """
     library = _frames.chosen_library(frame, cohort)
-    columns = _columns(order, features, drop) | _labels(target, positive, negative, group, reading)
-    options = {
-        "recipe": recipe,
+    options = _columns(order, features, drop) | _labels(target, positive, negative, group, reading)
+    options |= {
         "models": texts(models),
         "folds": folds,
         "repeats": repeats,
         "seed": seed,
         "sensitivity": sensitivity,
         "prevalence": prevalence,
-        "progress": progress,
     }
-    return _study(
-        _core.study(_frames.source(cohort), columns, options, output, library, _core.Threads(n_jobs)), library
-    )
+    source, threads = _frames.source(cohort), _core.Threads(n_jobs)
+    return _study(_core.study(source, recipe, options, output, progress, library, threads), library)
 
 
 def _columns(
     order: Sequence[Any], features: str | Sequence[str], drop: str | Sequence[str]
 ) -> dict[str, Any]:
-    return {"order": texts(order), "features": texts(features), "drop": texts(drop)}
+    return {"order": texts(order), "feature": texts(features), "drop": texts(drop)}
 
 
 def _labels(target: str, positive: Any, negative: Any, group: str | None, reading: Reading) -> dict[str, Any]:
@@ -201,10 +195,11 @@ def _labels(target: str, positive: Any, negative: Any, group: str | None, readin
 
 
 def _study(finished: dict[str, Any], library: Library) -> Study:
+    files = dict(finished["files"])
     return Study(
-        summary="\n".join(finished["summary"]),
-        results=json.loads(finished["results"]),
-        report=finished["report"],
+        summary=finished["summary"],
+        results=json.loads(files["results.json"]),
+        report=files["report.html"],
         predictions=_frames.build(finished["predictions"], library),
         audit=None if finished["audit"] is None else _frames.build(finished["audit"], library),
         model=finished["model"] and Model(finished["model"]),

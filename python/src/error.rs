@@ -2,75 +2,70 @@
 
 use std::fmt::Display;
 use std::io;
-use std::path::Path;
 
-use hemalens_advise::screening;
-use pyo3::PyErr;
+use hemalens_app::ErrorKind;
 use pyo3::exceptions::PyValueError;
+use pyo3::prelude::*;
 use pythonize::PythonizeError;
+
+use crate::remedies::Worded;
 
 pub type Result<T> = std::result::Result<T, Error>;
 
-pub struct Error(PyErr);
+pub enum Error {
+    Python(PyErr),
+    Job(hemalens_app::Error),
+}
 
 impl Error {
     pub fn value(message: impl Display) -> Self {
-        Self(PyValueError::new_err(message.to_string()))
-    }
-
-    pub fn at(path: &Path, error: &io::Error) -> Self {
-        Self::file(error.kind(), format!("{}: {error}", path.display()))
-    }
-
-    fn file(kind: io::ErrorKind, message: impl Display) -> Self {
-        Self(io::Error::new(kind, message.to_string()).into())
+        hemalens_app::Error::invalid(message.to_string()).into()
     }
 }
 
+/// The exception's `remedies` has the ways out as data.
 impl From<Error> for PyErr {
     fn from(error: Error) -> Self {
-        error.0
+        let error = match error {
+            Error::Python(error) => return error,
+            Error::Job(error) => error,
+        };
+        let Worded { message, remedies } = Worded::from(&error.note);
+        let exception = match error.kind {
+            ErrorKind::Io(kind) => io::Error::new(kind, message).into(),
+            _ => PyValueError::new_err(message),
+        };
+        Python::attach(|py| exception.value(py).setattr("remedies", remedies)).err().unwrap_or(exception)
     }
 }
 
 impl From<PyErr> for Error {
     fn from(error: PyErr) -> Self {
-        Self(error)
+        Self::Python(error)
+    }
+}
+
+impl From<hemalens_app::Error> for Error {
+    fn from(error: hemalens_app::Error) -> Self {
+        Self::Job(error)
+    }
+}
+
+impl From<hemalens_study::Error> for Error {
+    fn from(error: hemalens_study::Error) -> Self {
+        Self::Job(error.into())
+    }
+}
+
+impl From<io::Error> for Error {
+    fn from(error: io::Error) -> Self {
+        Self::Job(error.into())
     }
 }
 
 impl From<hemalens_learn::Error> for Error {
     fn from(error: hemalens_learn::Error) -> Self {
         Self::value(error)
-    }
-}
-
-impl From<hemalens_lab::Error> for Error {
-    fn from(error: hemalens_lab::Error) -> Self {
-        match error.kind {
-            hemalens_lab::ErrorKind::Io(kind) => Self::file(kind, error),
-            _ => Self::value(error),
-        }
-    }
-}
-
-impl From<hemalens_study::Error> for Error {
-    fn from(error: hemalens_study::Error) -> Self {
-        match error {
-            hemalens_study::Error::Read(error) => error.into(),
-            hemalens_study::Error::File { ref cause, .. } => Self::file(cause.kind(), error),
-            _ => Self::value(error),
-        }
-    }
-}
-
-impl From<screening::Error> for Error {
-    fn from(error: screening::Error) -> Self {
-        match error {
-            screening::Error::Read(error) => error.into(),
-            screening::Error::Model(error) => error.into(),
-            _ => Self::value(error),
-        }
     }
 }
 

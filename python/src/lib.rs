@@ -1,12 +1,13 @@
 //! The extension module `hemalens._core`. Each function converts its arguments, releases the
-//! interpreter, and calls the library function that the command line also calls.
+//! interpreter, and runs a job of `hemalens_app` or a learner.
 
 mod error;
 mod federate;
 mod frames;
+mod jobs;
 mod learn;
 mod model_file;
-mod screen;
+mod remedies;
 mod study;
 mod threads;
 
@@ -30,8 +31,8 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(run, module)?)?;
     module.add_class::<threads::Threads>()?;
     module.add_class::<model_file::ModelFile>()?;
-    module.add_function(wrap_pyfunction!(screen::screen, module)?)?;
-    module.add_function(wrap_pyfunction!(study::describe, module)?)?;
+    module.add_function(wrap_pyfunction!(jobs::run_job, module)?)?;
+    module.add_function(wrap_pyfunction!(jobs::built_in, module)?)?;
     module.add_function(wrap_pyfunction!(study::study, module)?)?;
     module.add_function(wrap_pyfunction!(study::validate, module)?)?;
     learn::register(module)?;

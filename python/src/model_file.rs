@@ -1,26 +1,39 @@
-//! `hemalens.load_model`, and what the model then does.
+//! `hemalens.load_model`, and a model as a job's argument.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
+use std::sync::Arc;
 
-use hemalens_advise::screening::built_in_model;
-use hemalens_study::{PredictOptions, Prediction};
-use hemalens_table::write_whole;
+use hemalens_app::{Output, load};
+use hemalens_table::Input;
 use pyo3::prelude::*;
 use pyo3::types::PyType;
 use pythonize::pythonize;
 
 use crate::error::{Error, Result};
-use crate::frames::{Frame, Library, Source, read_options};
-use crate::threads::Threads;
 
 #[pyclass(frozen, module = "hemalens._core")]
-pub struct ModelFile(pub hemalens_study::ModelFile);
+pub struct ModelFile(pub Arc<hemalens_study::ModelFile>);
+
+#[derive(FromPyObject)]
+pub enum Model {
+    Loaded(Py<ModelFile>),
+    Path(PathBuf),
+}
+
+impl From<Model> for hemalens_app::Model {
+    fn from(model: Model) -> Self {
+        match model {
+            Model::Loaded(file) => Self::Loaded(Arc::clone(&file.get().0)),
+            Model::Path(path) => Self::File(Input::path(path)),
+        }
+    }
+}
 
 #[pymethods]
 impl ModelFile {
     #[new]
     fn new(json: &str) -> Result<Self> {
-        Ok(Self(hemalens_study::ModelFile::from_json(json.as_bytes())?))
+        Ok(Self(hemalens_study::ModelFile::from_json(json.as_bytes())?.into()))
     }
 
     fn __reduce__<'py>(&self, py: Python<'py>) -> (Bound<'py, PyType>, (String,)) {
@@ -29,8 +42,7 @@ impl ModelFile {
 
     #[staticmethod]
     fn load(path: PathBuf) -> Result<Self> {
-        let is_built_in = path == Path::new("builtin");
-        Ok(Self(if is_built_in { built_in_model().clone() } else { hemalens_study::ModelFile::load(&path)? }))
+        Ok(Self(load::model(&Input::path(path))?))
     }
 
     fn save(&self, path: PathBuf) -> Result<()> {
@@ -42,39 +54,12 @@ impl ModelFile {
                 "this model holds patients' rows, so its name must say so, as in {example}"
             )));
         }
-        write_whole(&path, self.0.to_json()).map_err(|error| Error::at(&path, &error))
+        Ok(Output::at(&path)?.text(self.0.to_json())?)
     }
 
     /// The card, the classes, the features' names and the threshold.
     fn describe<'py>(&self, py: Python<'py>) -> Result<Bound<'py, PyAny>> {
         let features: Vec<&str> = self.0.features.iter().map(|feature| feature.name.as_str()).collect();
         Ok(pythonize(py, &(&self.0.card, &self.0.classes.names, features, self.0.threshold))?)
-    }
-
-    fn at_prevalence(&self, prevalence: f64) -> Result<Self> {
-        Ok(Self(self.0.at_prevalence(prevalence)?))
-    }
-
-    /// The result rows, and notes on the reading.
-    fn predict(
-        &self,
-        sources: Vec<Source>,
-        explain: Option<&str>,
-        seed: u64,
-        reading: &Bound<'_, PyAny>,
-        library: Library,
-        threads: &Threads,
-    ) -> Result<(Frame, Vec<String>)> {
-        let explain = explain.map(str::parse).transpose()?;
-        let options = PredictOptions { read: read_options(reading)?, explain, seed };
-        threads.run(reading.py(), |job| -> Result<_> {
-            let prediction = Prediction::open(&self.0, &Source::into_inputs(sources), &options)?;
-            let (mut frame, notes) = (
-                Frame::new(&prediction.schema(), library, job),
-                prediction.notes.iter().map(ToString::to_string).collect(),
-            );
-            let problems = prediction.write(&mut frame)?.problems;
-            Ok((frame, [problems, notes].concat()))
-        })
     }
 }

@@ -1,144 +1,90 @@
-//! `hemalens.describe` and `study`, and the outside validation of a model.
+//! `hemalens.study`, and the outside validation of a model.
 
 use std::path::PathBuf;
 
-use hemalens_study::describe::Description;
+use hemalens_app::{Study, Validate};
 use hemalens_study::grading::Audit;
-use hemalens_study::{
-    CohortOptions, Control, Folder, Outcome, Progress, Recipe, Study, StudyOptions, ValidateOptions,
-    read_cohort,
-};
+use hemalens_study::{Control, Progress};
+use hemalens_table::Input;
 use pyo3::prelude::*;
-use pythonize::{depythonize, pythonize};
+use pyo3::types::PyDict;
+use pythonize::pythonize;
 
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::frames::{Frame, Library, Source};
-use crate::model_file::ModelFile;
+use crate::jobs::Options;
+use crate::model_file::{Model, ModelFile};
 use crate::threads::{Job, Threads};
-
-#[derive(FromPyObject)]
-#[pyo3(from_item_all)]
-pub struct Options {
-    recipe: PathBuf,
-    models: Vec<String>,
-    folds: Option<usize>,
-    repeats: Option<usize>,
-    seed: Option<u64>,
-    sensitivity: Option<f64>,
-    prevalence: Option<f64>,
-    progress: Option<Py<PyAny>>,
-}
 
 #[derive(IntoPyObject)]
 pub struct Finished {
-    summary: Vec<String>,
-    /// The text of `results.json`.
-    results: String,
-    report: String,
+    summary: String,
+    files: Vec<(String, String)>,
     predictions: Frame,
     audit: Option<Frame>,
     model: Option<ModelFile>,
 }
 
-/// The summary, the description as JSON, and its page.
-#[pyfunction]
-pub fn describe(
-    source: Source,
-    cohort: &Bound<'_, PyAny>,
-    threads: &Threads,
-) -> Result<(Vec<String>, String, String)> {
-    let options: CohortOptions = depythonize(cohort)?;
-    threads.run(cohort.py(), |_| -> Result<_> {
-        let found = Description::new(&read_cohort(&source.into_input(), &options.read)?, &options)?;
-        let page = hemalens_report::describe::page(&found).to_string();
-        Ok((hemalens_report::describe::summary(&found), found.to_json(), page))
-    })
-}
-
 #[pyfunction]
 pub fn study(
     source: Source,
-    cohort: &Bound<'_, PyAny>,
-    options: Options,
-    output: Option<PathBuf>,
+    recipe: PathBuf,
+    options: &Bound<'_, PyDict>,
+    folder: Option<PathBuf>,
+    progress: Option<Py<PyAny>>,
     library: Library,
     threads: &Threads,
 ) -> Result<Finished> {
-    let (py, cohort) = (cohort.py(), depythonize::<CohortOptions>(cohort)?);
-    let Options { recipe, models, folds, repeats, seed, sensitivity, prevalence, progress } = options;
-    threads.run(py, |job| -> Result<_> {
-        let options = StudyOptions {
-            baselines: hemalens_advise::baselines(),
-            cohort,
-            recipe: Recipe::load(&recipe)?,
-            models,
-            folds,
-            repeats,
-            seed,
-            sensitivity,
-            prevalence,
-        };
-        let folder = output.as_deref().map(Folder::open).transpose()?;
-        let study = Study::new(&read_cohort(&source.into_input(), &options.cohort.read)?, &options)?;
+    let (py, options, recipe) = (options.py(), Options(options), Some(Input::path(recipe)));
+    let study = Study {
+        file: source.into_input(),
+        cohort: options.cohort()?,
+        recipe,
+        options: options.parse()?,
+        folder,
+    };
+    threads.run(py, |job| {
         let tell = |event: Progress| {
             let Some(listener) = &progress else { return };
             let told = Python::attach(|py| listener.call1(py, (pythonize(py, &event)?,)).map(drop));
             told.unwrap_or_else(|error| job.raise(error));
         };
-        let outcome =
-            study.run(&Control { progress: Some(&tell), cancel: job.cancel.clone() }, folder.as_ref())?;
-        finish(outcome, folder, library, job)
+        finish(
+            study.check()?.run(&Control { progress: Some(&tell), cancel: job.cancel.clone() })?,
+            library,
+            job,
+        )
     })
 }
 
 #[pyfunction]
 pub fn validate(
-    model: &ModelFile,
     source: Source,
-    cohort: &Bound<'_, PyAny>,
-    options: (bool, Option<f64>, u64),
-    output: Option<PathBuf>,
+    model: Model,
+    options: &Bound<'_, PyDict>,
+    folder: Option<PathBuf>,
     library: Library,
     threads: &Threads,
 ) -> Result<Finished> {
-    let (recalibrate, prevalence, seed) = options;
-    let options = ValidateOptions {
-        baselines: hemalens_advise::baselines(),
-        cohort: depythonize(cohort)?,
-        recalibrate,
-        prevalence,
-        seed,
-    };
-    threads.run(cohort.py(), |job| -> Result<_> {
-        let folder = output.as_deref().map(Folder::open).transpose()?;
-        let table = read_cohort(&source.into_input(), &options.cohort.read)?;
-        let outcome = hemalens_study::validate(&model.0, &table, &options)?;
-        folder.iter().try_for_each(|folder| outcome.write(folder))?;
-        finish(outcome, folder, library, job)
-    })
+    let (py, options, file) = (options.py(), Options(options), source.into_input());
+    let validation =
+        Validate { model: model.into(), file, cohort: options.cohort()?, options: options.parse()?, folder };
+    threads.run(py, |job| finish(validation.run()?, library, job))
 }
 
-fn finish(outcome: Outcome, folder: Option<Folder>, library: Library, job: &Job) -> Result<Finished> {
-    let mut predictions = Frame::new(&outcome.prediction_schema(), library, job);
-    outcome.write_predictions(&mut predictions).map_err(Error::value)?;
-    let audit = outcome.audit.as_ref().map(|audit| {
+fn finish(finished: hemalens_app::Finished, library: Library, job: &Job) -> Result<Finished> {
+    let hemalens_app::Finished { account, summary, files, found } = finished;
+    let mut predictions = Frame::new(&found.prediction_schema(), library, job);
+    found.write_predictions(&mut predictions)?;
+    let audit = found.audit.as_ref().map(|audit| {
         let mut frame = Frame::new(&Audit::schema(), library, job);
-        audit.write(&mut frame).map(|()| frame).map_err(Error::value)
+        audit.write(&mut frame).map(|()| frame)
     });
-    let audit = audit.transpose()?;
-
-    let files = hemalens_report::study::files(&outcome.results);
-    if let Some(folder) = folder {
-        folder.finish(files.iter().map(|file| (&file.path, &file.text)))?;
-    }
-    let text =
-        |name| files.iter().find(|file| file.path == name).map(|file| file.text.clone()).unwrap_or_default();
     Ok(Finished {
-        summary: [outcome.cohort.account(), hemalens_report::study::summary(&outcome.results)].concat(),
-        results: text("results.json"),
-        report: text("report.html"),
+        summary: [account, summary].concat().join("\n"),
+        files: files.into_iter().map(|file| (file.path, file.text)).collect(),
         predictions,
-        audit,
-        model: outcome.model.map(ModelFile),
+        audit: audit.transpose()?,
+        model: found.model.map(|model| ModelFile(model.into())),
     })
 }

@@ -8,7 +8,7 @@ pub fn worded(note: &Note) -> String {
 }
 
 fn flag(Setting { parameter, key, value }: &Setting) -> String {
-    let name = serde_json::json!(parameter).as_str().unwrap_or_default().replace('_', "-");
+    let name = hemalens_app::name_of(*parameter).replace('_', "-");
     let key = key.as_ref().map(|key| format!("{}=", for_shell(key))).unwrap_or_default();
     let value = match (value.as_deref(), parameter) {
         (Some(""), _) if !key.is_empty() => String::new(),

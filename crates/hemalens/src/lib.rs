@@ -1,27 +1,19 @@
-//! The command line. Each command parses its flags, calls the library function that the server and
-//! Python also call, and renders the result. [`run`] alone decides the exit code.
+//! The command line. Each command turns its flags into a request of `hemalens_app`, and prints what the
+//! job has to say. [`run`] alone decides the exit code.
 
+mod cli;
 mod commands;
 mod flags;
-mod input;
 mod options;
-mod output;
 mod terminal;
 
 use std::ffi::OsString;
 use std::io;
 
 use clap::Parser;
+use hemalens_app::{Error, ErrorKind};
 
-/// Offline decision support for hematology.
-#[derive(Parser)]
-#[command(name = "hemalens", bin_name = "hemalens", version)]
-struct Cli {
-    #[command(subcommand)]
-    command: commands::Command,
-    #[command(flatten)]
-    global: options::Global,
-}
+use cli::Cli;
 
 /// Runs a command line, program name first, and returns its exit code.
 pub fn run(args: impl IntoIterator<Item = OsString>) -> u8 {
@@ -32,7 +24,7 @@ pub fn run(args: impl IntoIterator<Item = OsString>) -> u8 {
             return if usage.use_stderr() { 2 } else { 0 };
         }
     };
-    match execute(cli) {
+    match cli.execute() {
         Ok(()) => 0,
         Err(error) if is_closed_pipe(&error) => 0,
         Err(error) => {
@@ -45,20 +37,13 @@ pub fn run(args: impl IntoIterator<Item = OsString>) -> u8 {
     }
 }
 
-fn execute(cli: Cli) -> anyhow::Result<()> {
-    if let Some(threads) = cli.global.threads {
-        rayon::ThreadPoolBuilder::new().num_threads(threads.into()).build_global()?;
-    }
-    cli.command.run(&cli.global)
-}
-
+/// Federation's errors, which hold those of reading, do not pass through a job.
 fn worded(cause: &(dyn std::error::Error + 'static)) -> String {
-    use hemalens_advise::screening::Error as Screening;
-    use hemalens_federate::Error as Federation;
-    let note = match (cause.downcast_ref(), cause.downcast_ref()) {
-        (Some(Federation::Lab(error)), _) | (_, Some(Screening::Read(error))) => Some(error.note()),
-        (Some(Federation::Study(error)), _) | (_, Some(Screening::Model(error))) => Some(error.note()),
-        _ => (cause.downcast_ref().map(hemalens_table::Error::note))
+    let note = match cause.downcast_ref() {
+        Some(hemalens_federate::Error::Lab(error)) => Some(error.note()),
+        Some(hemalens_federate::Error::Study(error)) => Some(error.note()),
+        _ => (cause.downcast_ref().map(|error: &Error| error.note.clone()))
+            .or_else(|| cause.downcast_ref().map(hemalens_table::Error::note))
             .or_else(|| cause.downcast_ref().map(hemalens_study::Error::note)),
     };
     note.map_or_else(|| cause.to_string(), |note| flags::worded(&note))
@@ -66,8 +51,5 @@ fn worded(cause: &(dyn std::error::Error + 'static)) -> String {
 
 /// A reader such as `head` has all that it wants, which is no failure.
 fn is_closed_pipe(error: &anyhow::Error) -> bool {
-    error
-        .chain()
-        .filter_map(|cause| cause.downcast_ref::<io::Error>())
-        .any(|e| e.kind() == io::ErrorKind::BrokenPipe)
+    error.downcast_ref().is_some_and(|error: &Error| error.kind == ErrorKind::Io(io::ErrorKind::BrokenPipe))
 }

@@ -1,14 +1,17 @@
-//! The HTTP API and the web page: a thin layer over the calls that the command line makes.
+//! The HTTP API and the web page: a thin layer over the jobs of `hemalens_app`.
 //!
 //! A request passes the `guard`, is read within the limits of `upload`, and goes to a handler in `api`.
-//! The page, in `assets/`, is a client of that API. Nothing is logged or written to disk: a file lives
-//! as long as its request, and a study's results until they are deleted or the server stops.
+//! The page, in `assets/`, is a client of that API. Nothing is logged or written to disk, and no
+//! request names a path on it: a file lives as long as its request,
+//! and a study's results until they are deleted or the server stops.
 
 mod api;
 mod assets;
 mod guard;
 mod listen;
+mod operation;
 mod problem;
+mod query;
 mod representation;
 mod upload;
 
@@ -17,9 +20,7 @@ use std::net::SocketAddr;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use hemalens_advise::screening::Settings;
-use hemalens_advise::thrombophilia::Adviser;
-use hemalens_clinic::thrombophilia;
+use hemalens_app::Knowledge;
 
 const SHORTEST_TOKEN: usize = 16;
 
@@ -34,8 +35,6 @@ pub enum Error {
     #[error("cannot listen on {address}: {cause}; choose another --port")]
     Listen { address: SocketAddr, cause: io::Error },
     #[error(transparent)]
-    Screening(#[from] hemalens_advise::screening::Error),
-    #[error(transparent)]
     Io(#[from] io::Error),
 }
 
@@ -44,8 +43,7 @@ pub struct Config {
     /// When set, every API call must bear it.
     pub token: Option<String>,
     pub tls: Option<TlsFiles>,
-    pub screening: Settings,
-    pub thrombophilia_rules: Option<thrombophilia::Rules>,
+    pub knowledge: Knowledge,
 }
 
 /// In PEM format.
@@ -56,7 +54,7 @@ pub struct TlsFiles {
 
 /// Serves until interrupted. `ready` is called with the page's address once connections are accepted.
 pub fn serve(config: Config, ready: impl FnOnce(&str)) -> Result<(), Error> {
-    let Config { address, token, tls, screening, thrombophilia_rules } = config;
+    let Config { address, token, tls, knowledge } = config;
     if !address.ip().is_loopback() && (token.is_none() || tls.is_none()) {
         return Err(Error::Exposed(address));
     }
@@ -69,14 +67,11 @@ pub fn serve(config: Config, ready: impl FnOnce(&str)) -> Result<(), Error> {
     let tls = tls.as_ref().map(listen::tls_acceptor).transpose()?;
     let scheme = if tls.is_some() { "https" } else { "http" };
     let guard = Arc::new(guard::Guard::new(scheme, address.ip().is_loopback(), token));
-    let router = api::router(api::App::new(
-        screening,
-        Adviser::new(thrombophilia_rules, Vec::new(), Default::default()),
-    )?)
-    .merge(assets::router())
-    .fallback(problem::not_found)
-    .method_not_allowed_fallback(problem::wrong_method)
-    .layer(axum::middleware::from_fn_with_state(guard, guard::check));
+    let router = api::router(knowledge)
+        .merge(assets::router())
+        .fallback(problem::not_found)
+        .method_not_allowed_fallback(problem::wrong_method)
+        .layer(axum::middleware::from_fn_with_state(guard, guard::check));
 
     let workers = rayon::current_num_threads();
     let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(workers).enable_all().build()?;

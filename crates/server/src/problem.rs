@@ -2,8 +2,8 @@
 
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
-use hemalens_advise::screening;
-use hemalens_lab::ErrorKind;
+use hemalens_app::{ErrorKind, items_of, name_of};
+use hemalens_table::Parameter;
 use serde::Serialize;
 use utoipa::ToSchema;
 
@@ -19,12 +19,21 @@ pub struct Problem {
     status: u16,
     /// The cause, and what to do about it.
     detail: String,
+    /// Ways out, of which one is enough.
+    #[schema(inline)]
+    remedies: Vec<Remedy>,
 }
 
 impl Problem {
     pub fn new(status: StatusCode, detail: impl ToString) -> Self {
         let title = status.canonical_reason().unwrap_or_default();
-        Self { kind: "about:blank", title, status: status.as_u16(), detail: detail.to_string() }
+        Self {
+            kind: "about:blank",
+            title,
+            status: status.as_u16(),
+            detail: detail.to_string(),
+            remedies: Vec::new(),
+        }
     }
 
     /// The request was well formed, but what it holds cannot be used.
@@ -48,38 +57,58 @@ impl IntoResponse for Problem {
     }
 }
 
+impl From<hemalens_app::Error> for Problem {
+    fn from(error: hemalens_app::Error) -> Self {
+        let status = match error.kind {
+            ErrorKind::TooLarge => StatusCode::PAYLOAD_TOO_LARGE,
+            _ => StatusCode::UNPROCESSABLE_ENTITY,
+        };
+        Self { remedies: error.note.remedies.iter().map(Remedy::from).collect(), ..Self::new(status, error) }
+    }
+}
+
 impl From<hemalens_lab::Error> for Problem {
     fn from(error: hemalens_lab::Error) -> Self {
-        match error.kind {
-            ErrorKind::TooLarge => Self::new(StatusCode::PAYLOAD_TOO_LARGE, error),
-            _ => Self::unusable(error),
-        }
+        hemalens_app::Error::from(error).into()
     }
 }
 
-impl From<hemalens_study::Error> for Problem {
-    fn from(error: hemalens_study::Error) -> Self {
-        match error {
-            hemalens_study::Error::Read(error) => error.into(),
-            other => Self::unusable(other),
-        }
-    }
+#[derive(Clone, Debug, Serialize, ToSchema)]
+pub struct Remedy {
+    advice: String,
+    #[schema(inline)]
+    settings: Vec<Setting>,
 }
 
-impl From<screening::Error> for Problem {
-    fn from(error: screening::Error) -> Self {
-        match error {
-            screening::Error::Read(error) => error.into(),
-            screening::Error::Write(error) => error.into(),
-            other => Self::unusable(other),
-        }
-    }
+/// Sent as `parameter=value` or, with a key, as `parameter=key=value`.
+#[derive(Clone, Debug, Serialize, ToSchema)]
+struct Setting {
+    /// The name of a query parameter.
+    parameter: String,
+    key: Option<String>,
+    /// Null where it is for the caller to choose.
+    value: Option<String>,
 }
 
-/// Responses are written to memory, which fails only on content that a format cannot hold.
-impl From<std::io::Error> for Problem {
-    fn from(error: std::io::Error) -> Self {
-        Self::unusable(error)
+impl From<&hemalens_table::Remedy> for Remedy {
+    fn from(remedy: &hemalens_table::Remedy) -> Self {
+        let in_query = |setting: &hemalens_table::Setting| {
+            let parameter = match setting.parameter {
+                Parameter::SexCodes => "sex_code".into(),
+                Parameter::Features => "feature".into(),
+                other => name_of(other),
+            };
+            // A query repeats the parameter for each item of a list.
+            let values =
+                items_of(setting).map_or(vec![setting.value.as_deref()], |items| items.map(Some).collect());
+            let one = |value: Option<&str>| Setting {
+                parameter: parameter.clone(),
+                key: setting.key.clone(),
+                value: value.map(String::from),
+            };
+            values.into_iter().map(one).collect::<Vec<_>>()
+        };
+        Self { advice: remedy.advice.clone(), settings: remedy.settings.iter().flat_map(in_query).collect() }
     }
 }
 

@@ -2,39 +2,41 @@
 
 use axum::extract::FromRequestParts;
 use axum::http::request::Parts;
-use axum::http::{StatusCode, header};
+use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
-use hemalens_table::{FileWriter, RowFormat, RowWriter, Schema};
+use hemalens_app::{Format, Outcome, Weight};
 
+use crate::operation::Operation;
 use crate::problem::{Problem, Result};
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Kind {
-    Rows(RowFormat),
-    Html,
-    Hl7,
-    Fhir,
-}
+/// Proxies commonly allow 4 kB for all of a response's headers.
+const LONGEST_NOTES: usize = 2500;
 
 /// The first is the default.
-pub const MEDIA_TYPES: [(&str, Kind); 11] = [
-    ("application/json", Kind::Rows(RowFormat::Json)),
-    ("text/csv", Kind::Rows(RowFormat::Csv)),
-    ("text/tab-separated-values", Kind::Rows(RowFormat::Tsv)),
-    ("application/vnd.openxmlformats-officedocument.spreadsheetml.sheet", Kind::Rows(RowFormat::Xlsx)),
-    ("text/html", Kind::Html),
-    ("application/fhir+json", Kind::Fhir),
+const MEDIA_TYPES: [(&str, Format); 13] = [
+    ("application/json", Format::Json),
+    ("text/csv", Format::Csv),
+    ("text/tab-separated-values", Format::Tsv),
+    ("application/vnd.openxmlformats-officedocument.spreadsheetml.sheet", Format::Xlsx),
+    ("application/vnd.apache.parquet", Format::Parquet),
+    ("application/vnd.apache.arrow.file", Format::Arrow),
+    ("text/html", Format::Html),
+    ("application/fhir+json", Format::Fhir),
     // HL7 v2 has no registered type, and interface engines differ.
-    ("x-application/hl7-v2+er7", Kind::Hl7),
-    ("application/hl7-v2+er7", Kind::Hl7),
-    ("application/hl7-v2", Kind::Hl7),
-    ("application/x-hl7", Kind::Hl7),
-    ("text/hl7v2", Kind::Hl7),
+    ("x-application/hl7-v2+er7", Format::Hl7),
+    ("application/hl7-v2+er7", Format::Hl7),
+    ("application/hl7-v2", Format::Hl7),
+    ("application/x-hl7", Format::Hl7),
+    ("text/hl7v2", Format::Hl7),
 ];
+
+pub fn media_types(formats: &[Format]) -> impl Iterator<Item = (&'static str, Format)> {
+    MEDIA_TYPES.into_iter().filter(|(_, format)| formats.contains(format))
+}
 
 #[derive(Clone, Copy)]
 pub struct Wanted {
-    pub kind: Kind,
+    pub format: Format,
     media_type: &'static str,
 }
 
@@ -42,12 +44,14 @@ impl<S: Sync> FromRequestParts<S> for Wanted {
     type Rejection = Problem;
 
     async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self> {
+        let formats = Operation::of(parts).formats;
         let accept = parts.headers.get(header::ACCEPT).and_then(|value| value.to_str().ok());
         let ranges = accept.filter(|accept| !accept.trim().is_empty()).unwrap_or("*/*").split(',');
-        let best =
-            ranges.filter_map(Self::matching).reduce(|best, next| if next.0 > best.0 { next } else { best });
+        let best = ranges
+            .filter_map(|range| Self::matching(range, formats))
+            .reduce(|best, next| if next.0 > best.0 { next } else { best });
         best.map(|(_, wanted)| wanted).ok_or_else(|| {
-            let offered = MEDIA_TYPES.map(|(name, _)| name).join(", ");
+            let offered = media_types(formats).map(|(name, _)| name).collect::<Vec<_>>().join(", ");
             Problem::new(StatusCode::NOT_ACCEPTABLE, format!("accept one of {offered}"))
         })
     }
@@ -55,7 +59,7 @@ impl<S: Sync> FromRequestParts<S> for Wanted {
 
 impl Wanted {
     /// What a media range such as `text/*;q=0.5` asks for, with its weight and whether it names one type.
-    fn matching(range: &str) -> Option<((f32, bool), Self)> {
+    fn matching(range: &str, formats: &[Format]) -> Option<((f32, bool), Self)> {
         let mut parts = range.split(';').map(str::trim);
         let name = parts.next()?;
         let weight = parts.find_map(|part| part.strip_prefix("q=")?.parse().ok()).unwrap_or(1.0);
@@ -63,30 +67,45 @@ impl Wanted {
             Some(family) => family == "*" || offered.split('/').next() == Some(family),
             None => offered.eq_ignore_ascii_case(name),
         };
-        let (media_type, kind) = MEDIA_TYPES.into_iter().find(|(offered, _)| fits(offered))?;
-        (weight > 0.0).then_some(((weight, !name.ends_with('*')), Self { kind, media_type }))
+        let (media_type, format) = media_types(formats).find(|(offered, _)| fits(offered))?;
+        (weight > 0.0).then_some(((weight, !name.ends_with('*')), Self { format, media_type }))
     }
 
-    pub fn answer(self, body: impl Into<Vec<u8>>) -> Response {
-        let is_text = self.kind == Kind::Hl7 || self.media_type.starts_with("text/");
+    pub fn answer(self, body: Vec<u8>, outcome: &Outcome) -> Response {
+        let is_text = self.format == Format::Hl7 || self.media_type.starts_with("text/");
         let charset = if is_text { "; charset=utf-8" } else { "" };
-        ([(header::CONTENT_TYPE, [self.media_type, charset].concat())], body.into()).into_response()
+        let mut response =
+            ([(header::CONTENT_TYPE, [self.media_type, charset].concat())], body).into_response();
+        let problems = outcome.remarks.iter().filter(|remark| remark.weight == Weight::Problem).count();
+        response.headers_mut().insert("hemalens-problems", problems.into());
+        let summary = outcome.summary.first().cloned();
+        for (name, text) in [("hemalens-summary", summary), ("hemalens-notes", notes(outcome))] {
+            if let Some(value) = text.and_then(|text| HeaderValue::try_from(text).ok()) {
+                response.headers_mut().insert(name, value);
+            }
+        }
+        response
     }
+}
 
-    /// The rows that `fill` writes, encoded, with what it returns.
-    pub fn rows<T>(
-        self,
-        columns: &Schema,
-        fill: impl FnOnce(&mut dyn RowWriter) -> Result<T>,
-    ) -> Result<(Vec<u8>, T)> {
-        let Kind::Rows(format) = self.kind else {
-            return Err(Problem::new(
-                StatusCode::NOT_ACCEPTABLE,
-                "these results are not written in that format",
-            ));
-        };
-        let mut sheet = FileWriter::new(Vec::new(), format, columns)?;
-        let filled = fill(&mut sheet)?;
-        Ok((sheet.finish()?, filled))
-    }
+/// A JSON array in ASCII, with the problems first. What a header has no room for is counted.
+fn notes(outcome: &Outcome) -> Option<String> {
+    let mut remarks: Vec<_> =
+        outcome.remarks.iter().filter(|remark| remark.weight != Weight::Detail).collect();
+    remarks.sort_by_key(|remark| remark.weight);
+    let escape = |unit: u16| match u8::try_from(unit) {
+        Ok(byte @ b' '..=b'~') => char::from(byte).to_string(),
+        _ => format!("\\u{unit:04x}"),
+    };
+    let mut length = 0;
+    let mut items: Vec<String> = (remarks.iter())
+        .map(|remark| serde_json::json!(remark.note).to_string().encode_utf16().map(escape).collect())
+        .take_while(|item: &String| {
+            length += item.len();
+            length <= LONGEST_NOTES
+        })
+        .collect();
+    let left_out = remarks.len() - items.len();
+    items.extend((left_out > 0).then(|| format!("\"and {left_out} more\"")));
+    (!items.is_empty()).then(|| format!("[{}]", items.join(",")))
 }

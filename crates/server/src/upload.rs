@@ -4,38 +4,65 @@ use std::future::poll_fn;
 use std::pin::Pin;
 use std::time::Duration;
 
-use axum::body::{Body, HttpBody};
-use axum::extract::{FromRequest, FromRequestParts, Request};
-use axum::http::StatusCode;
+use axum::body::{Body, Bytes, HttpBody};
+use axum::extract::{FromRequest, Multipart, Request};
 use axum::http::request::Parts;
-use hemalens_lab::Input;
+use axum::http::{StatusCode, header};
+use hemalens_app::{Model, Own};
+use hemalens_table::{Input, quoted};
 use serde::de::DeserializeOwned;
 use tokio::time::Instant;
-use utoipa::ToSchema;
 
 use crate::listen::PATIENCE;
+use crate::operation::{Operation, Part};
 use crate::problem::{Problem, Result};
 
-const LARGEST_FILE: usize = 100_000_000;
+const LARGEST_BODY: usize = 100_000_000;
 const LARGEST_JSON: usize = 1_000_000;
+const MOST_PARTS: usize = 1000;
 /// A body must arrive at least this fast, in bytes a second, once [`PATIENCE`] has run out.
 const SLOWEST: f64 = 20_000.0;
 /// Text of this size takes less time to screen than to hand to another thread.
 const SMALL_FILE: usize = 4096;
 
-/// The bytes of a file, whatever the content type says.
-#[derive(ToSchema)]
-#[schema(value_type = String, format = Binary)]
-pub struct Upload(Vec<u8>);
+/// The parts of a form or, whatever its content type says, a body that is the operation's first part. A part's
+/// file name only labels it in messages.
+pub struct Upload {
+    parts: Vec<(Part, String, Bytes)>,
+}
 
 impl Upload {
     /// A workbook is packed, so its size says nothing of the work in it.
     pub fn is_quick(&self) -> bool {
-        self.0.len() <= SMALL_FILE && !self.0.contains(&0)
+        match &self.parts[..] {
+            [(Part::Json, ..)] => true,
+            [(_, _, bytes)] => bytes.len() <= SMALL_FILE && !bytes.contains(&0),
+            _ => false,
+        }
     }
 
-    pub fn into_input(self) -> Input {
-        Input::bytes("the file", self.0)
+    /// Takes out the parts of one kind.
+    pub fn take(&mut self, wanted: Part) -> Vec<Input> {
+        let found = self.parts.extract_if(.., |(part, ..)| *part == wanted);
+        found.map(|(_, name, bytes)| Input::bytes(name, &bytes[..])).collect()
+    }
+
+    /// The file of an operation that takes only one.
+    pub fn cohort(&mut self) -> Result<Input> {
+        let [file] =
+            self.take(Part::File).try_into().map_err(|_| Problem::malformed("this takes one file"))?;
+        Ok(file)
+    }
+
+    pub fn json<T: DeserializeOwned>(&self) -> Result<T> {
+        let found = self.parts.iter().find(|(part, ..)| *part == Part::Json);
+        serde_json::from_slice(found.map_or(&[], |(.., bytes)| bytes)).map_err(Problem::malformed)
+    }
+
+    /// The request's own files, with any models that its query names.
+    pub fn own(&mut self, mut models: Vec<Model>) -> Own {
+        models.extend(self.take(Part::Model).into_iter().map(Model::File));
+        Own { rules: self.take(Part::Rules).pop(), wording: self.take(Part::Wording).pop(), models }
     }
 }
 
@@ -43,31 +70,69 @@ impl<S: Sync> FromRequest<S> for Upload {
     type Rejection = Problem;
 
     async fn from_request(request: Request, _: &S) -> Result<Self> {
-        read(request.into_body(), LARGEST_FILE).await.map(Self)
+        let (head, body) = request.into_parts();
+        let taken = Operation::of(&head).parts;
+        let content_type =
+            head.headers.get(header::CONTENT_TYPE).map(|value| value.as_bytes().to_ascii_lowercase());
+        let is_form = content_type.is_some_and(|name| name.starts_with(b"multipart/form-data"));
+        let main = taken.first().copied().unwrap_or(Part::File);
+        let body = Bytes::from(
+            read(body, if main == Part::Json && !is_form { LARGEST_JSON } else { LARGEST_BODY }).await?,
+        );
+        let form = if is_form { form_parts(head, &body, taken).await? } else { None };
+        let parts = form.unwrap_or_else(|| vec![(main, "the file".into(), body)]);
+        if !parts.iter().any(|(part, ..)| *part == main) {
+            return Err(Problem::malformed(format!("the form needs a part named {}", main.name())));
+        }
+        if parts.iter().any(|(part, _, bytes)| *part == Part::Json && bytes.len() > LARGEST_JSON) {
+            return Err(too_large(LARGEST_JSON));
+        }
+        Ok(Self { parts })
     }
 }
 
-pub struct JsonBody<T>(pub T);
-
-impl<S: Sync, T: DeserializeOwned> FromRequest<S> for JsonBody<T> {
-    type Rejection = Problem;
-
-    async fn from_request(request: Request, _: &S) -> Result<Self> {
-        let bytes = read(request.into_body(), LARGEST_JSON).await?;
-        serde_json::from_slice(&bytes).map(Self).map_err(Problem::malformed)
+/// Nothing for a body that is a form only by its content type.
+async fn form_parts(head: Parts, body: &Bytes, taken: &[Part]) -> Result<Option<Vec<(Part, String, Bytes)>>> {
+    let Ok(mut form) = Multipart::from_request(Request::from_parts(head, body.clone().into()), &()).await
+    else {
+        return Ok(None);
+    };
+    let damaged = |_| Problem::malformed("the form is damaged or cut short");
+    let mut parts = Vec::new();
+    loop {
+        let field = match form.next_field().await {
+            Err(_) if parts.is_empty() && !body.starts_with(b"--") => return Ok(None),
+            next => next.map_err(damaged)?,
+        };
+        let Some(field) = field else { return Ok(Some(parts)) };
+        let name = field.name().unwrap_or_default();
+        let Some(&part) = taken.iter().find(|part| part.name() == name) else {
+            let names = taken.iter().map(|part| part.name()).collect::<Vec<_>>().join(", ");
+            let detail = format!(
+                "there is no part {}; the parts are {names}, and options go in the query",
+                quoted(name)
+            );
+            return Err(Problem::malformed(detail));
+        };
+        if !part.repeats() && parts.iter().any(|(earlier, ..)| *earlier == part) {
+            return Err(Problem::malformed(format!("the part {name} is given twice")));
+        }
+        if parts.len() == MOST_PARTS {
+            return Err(Problem::new(
+                StatusCode::PAYLOAD_TOO_LARGE,
+                format!("a form may have {MOST_PARTS} parts"),
+            ));
+        }
+        let label = field.file_name().filter(|label| !label.is_empty()).map(String::from);
+        let label = label.unwrap_or_else(|| format!("part {} ({name})", parts.len() + 1));
+        parts.push((part, label, field.bytes().await.map_err(damaged)?));
     }
 }
 
-/// Query parameters, in which a key may repeat.
-pub struct Query<T>(pub T);
-
-impl<S: Sync, T: DeserializeOwned> FromRequestParts<S> for Query<T> {
-    type Rejection = Problem;
-
-    async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self> {
-        let query = serde_html_form::from_str(parts.uri.query().unwrap_or_default());
-        query.map(Self).map_err(|error| Problem::malformed(format!("in the query: {error}")))
-    }
+fn too_large(limit: usize) -> Problem {
+    let detail =
+        format!("this request may hold {} MB; the command line takes larger files", limit / 1_000_000);
+    Problem::new(StatusCode::PAYLOAD_TOO_LARGE, detail)
 }
 
 async fn read(mut body: Body, limit: usize) -> Result<Vec<u8>> {
@@ -75,11 +140,7 @@ async fn read(mut body: Body, limit: usize) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     loop {
         if body.size_hint().lower().saturating_add(bytes.len() as u64) > limit as u64 {
-            let detail = format!(
-                "this request may hold {} MB; the command line takes larger files",
-                limit / 1_000_000
-            );
-            return Err(Problem::new(StatusCode::PAYLOAD_TOO_LARGE, detail));
+            return Err(too_large(limit));
         }
         let earned = start + Duration::from_secs_f64(bytes.len() as f64 / SLOWEST);
         let next = poll_fn(|context| Pin::new(&mut body).poll_frame(context));

@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::io::{self, Cursor, Read};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use arrow_array::{RecordBatch, StringViewArray};
@@ -59,6 +59,15 @@ impl Input {
 
     pub fn name(&self) -> &str {
         &self.name
+    }
+
+    /// What [`Self::path`] was given.
+    pub fn as_path(&self) -> Option<&Path> {
+        match &self.origin {
+            Origin::Path(path) => Some(path),
+            Origin::Stdin => Some(Path::new("-")),
+            _ => None,
+        }
     }
 
     pub(crate) fn as_frame(&self) -> Option<&(SchemaRef, Vec<RecordBatch>)> {

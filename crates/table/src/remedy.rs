@@ -24,6 +24,8 @@ pub enum Parameter {
     Group,
     Models,
     Folds,
+    Output,
+    Format,
 }
 
 /// An option to set. What is `None` is for the user to fill in.

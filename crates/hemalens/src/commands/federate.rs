@@ -7,6 +7,8 @@ use std::process::Command;
 use std::{env, fs};
 
 use anyhow::{Context, Result, bail, ensure};
+use hemalens_app::Output;
+use hemalens_app::options::Reading;
 use hemalens_federate::kit::{Kit, Role};
 use hemalens_federate::plan::Mode;
 use hemalens_federate::site::{Ledger, Policy, Setup};
@@ -16,7 +18,6 @@ use hemalens_study::read_cohort;
 use serde_json::{Map, Value, json};
 
 use self::job::JobArgs;
-use crate::input::ReadArgs;
 use crate::options::Global;
 
 const INSTALL: &str = "pip install \".[federate]\" in a clone of hemalens";
@@ -38,7 +39,7 @@ enum Action {
         #[command(flatten)]
         job: JobArgs,
         #[command(flatten)]
-        read: ReadArgs,
+        read: Reading,
     },
     /// Make the kits: keys and settings for the coordinator, the operator and each site
     Provision {
@@ -59,7 +60,7 @@ enum Action {
         kit: PathBuf,
         file: PathBuf,
         #[command(flatten)]
-        read: ReadArgs,
+        read: Reading,
     },
     /// Train a model on the running federation
     Train {
@@ -83,7 +84,7 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
     };
     let (python, order) = match args.action {
         Action::Ledger { kit } => return print_ledger(&kit),
-        Action::Trial { files, job, read } => (python()?, trial_order(&files, &job, read.options(), global)?),
+        Action::Trial { files, job, read } => (python()?, trial_order(&files, &job, read.into(), global)?),
         Action::Provision { coordinator, sites, output } => {
             (python()?, provision_order(coordinator, &sites, &output)?)
         }
@@ -91,7 +92,7 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
             python()?,
             json!({"command": "party", "name": Kit::open(&kit, Role::Coordinator)?.name, "kit": text(&kit)?}),
         ),
-        Action::Site { kit, file, read } => (python()?, site_order(&kit, &file, read.options(), global)?),
+        Action::Site { kit, file, read } => (python()?, site_order(&kit, &file, read.into(), global)?),
         Action::Train { kit, sites, job } => (python()?, train_order(&kit, sites, &job, global)?),
     };
     let mut engine = Command::new(python);
@@ -222,7 +223,7 @@ fn print_ledger(kit: &Path) -> Result<()> {
         lines += &format!("{:.0}  {}  {spent}\n", entry.started, entry.job);
     }
     lines += &(policy_in_words(&Policy::read(kit)?, &ledger) + "\n");
-    Ok(std::io::Write::write_all(&mut std::io::stdout(), lines.as_bytes())?)
+    Ok(Output::at("-".as_ref())?.text(lines)?)
 }
 
 fn policy_in_words(policy: &Policy, ledger: &Ledger) -> String {

@@ -2,11 +2,11 @@ use std::net::{IpAddr, Ipv4Addr};
 use std::path::PathBuf;
 
 use anyhow::Result;
-use hemalens_clinic::thrombophilia::Rules;
+use hemalens_app::{Knowledge, load};
 use hemalens_server::{Config, TlsFiles};
+use hemalens_table::Input;
 
-use super::screen::KnowledgeArgs;
-use crate::options::{Global, parse_file};
+use crate::options::{Global, OwnArgs};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -26,20 +26,19 @@ pub struct Args {
     #[arg(long, value_name = "FILE.pem", requires = "tls_cert")]
     tls_key: Option<PathBuf>,
     #[command(flatten)]
-    knowledge: KnowledgeArgs,
+    own: OwnArgs,
     /// Your laboratory's own thrombophilia limits
     #[arg(long, value_name = "FILE.toml")]
     thrombophilia_rules: Option<PathBuf>,
 }
 
 pub fn run(args: Args, _: &Global) -> Result<()> {
-    let rules = parse_file(args.thrombophilia_rules.as_deref(), |text| Ok(Rules::from_toml(text)?))?;
+    let token = |path| load::parse(&Input::path(path), |text| Ok(text.trim().to_owned()));
     let config = Config {
         address: (args.host, args.port).into(),
-        token: parse_file(args.token_file.as_deref(), |text| Ok(text.trim().to_owned()))?,
+        token: args.token_file.map(token).transpose()?,
         tls: args.tls_cert.zip(args.tls_key).map(|(certificate, key)| TlsFiles { certificate, key }),
-        screening: args.knowledge.settings()?,
-        thrombophilia_rules: rules,
+        knowledge: Knowledge::new(&args.own.into(), args.thrombophilia_rules.map(Input::path).as_ref())?,
     };
     // Even when quiet: with port 0 this line is the only way to learn the address.
     Ok(hemalens_server::serve(config, |url| {

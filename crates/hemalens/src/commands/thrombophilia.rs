@@ -1,21 +1,14 @@
 use std::path::PathBuf;
 
-use anyhow::Result;
-use hemalens_advise::thrombophilia::Adviser;
-use hemalens_clinic::thrombophilia::{Rules, Template};
-use hemalens_study::ModelFile;
+use hemalens_app::options::Reading;
+use hemalens_app::{Thrombophilia, WorkupTemplate, load};
 
-use crate::input::{self, ReadArgs};
-use crate::options::{Global, parse_file};
-use crate::output::{Format, OutputArgs};
-
-const ON_TERMINAL: &[&str] =
-    &["id", "finding", "sydney", "acr_eular", "hereditary_grade", "next_step", "conflicts"];
+use crate::options::{Global, LABORATORY_FILES, OutputArgs, WordingArgs, inputs, print_built_in};
 
 #[derive(clap::Args)]
+#[command(after_help = "A table has a row for each patient and day of sampling, or for each test.")]
 pub struct Args {
-    /// Tables or workbooks, with a row for each patient and day of sampling; - is standard input
-    #[arg(value_name = "FILE", required_unless_present_any = ["template", "print_rules"])]
+    #[arg(help = LABORATORY_FILES, value_name = "FILE", required_unless_present_any = ["template", "print_rules"])]
     files: Vec<PathBuf>,
     /// Your laboratory's own limits and assays
     #[arg(long, value_name = "FILE.toml")]
@@ -23,6 +16,8 @@ pub struct Args {
     /// Your center's own model of diagnosis or treatment, from `study --recipe thrombophilia`; repeatable
     #[arg(long, value_name = "MODEL.json")]
     model: Vec<PathBuf>,
+    #[command(flatten)]
+    wording: WordingArgs,
     /// Write a blank work-up sheet, with its columns explained
     #[arg(long, conflicts_with_all = ["files", "print_rules"])]
     template: bool,
@@ -30,36 +25,18 @@ pub struct Args {
     #[arg(long, conflicts_with_all = ["files", "output"])]
     print_rules: bool,
     #[command(flatten)]
-    read: ReadArgs,
+    read: Reading,
     #[command(flatten)]
     output: OutputArgs,
 }
 
-pub fn run(args: Args, global: &Global) -> Result<()> {
-    let offered = if args.template { Format::ROWS } else { Format::ROWS_AND_HTML };
-    let output = args.output.open(args.files.iter().chain(&args.rules).chain(&args.model), offered)?;
+pub fn run(args: Args, global: &Global) -> anyhow::Result<()> {
     if args.print_rules {
-        return output.text(Rules::BUILT_IN);
+        return print_built_in(load::THROMBOPHILIA_RULES, "-");
     }
     if args.template {
-        return output.rows(&Template::schema(), &[], |rows| Ok(Template::write(rows)?));
+        return args.output.run(WorkupTemplate, global);
     }
-    let rules = parse_file(args.rules.as_deref(), |text| Ok(Rules::from_toml(text)?))?;
-    let models = args.model.iter().map(|path| ModelFile::load(path)).collect::<Result<_, _>>()?;
-    let adviser = Adviser::new(rules, models, Default::default());
-    let advised = adviser.advise(&input::inputs(&args.files), &args.read.options())?;
-    advised.notes.iter().for_each(|note| global.note(crate::flags::worded(note)));
-
-    let tally = if output.format == Format::Html {
-        let (page, tally) = hemalens_report::thrombophilia::page(&advised);
-        output.write(|out| Ok(write!(out, "{page}")?))?;
-        tally
-    } else {
-        let columns = advised.schema();
-        let is_brief = |name: &&str| ON_TERMINAL.contains(name) || name.starts_with("predicted_");
-        let brief: Vec<&str> = columns.names().filter(is_brief).collect();
-        output.rows(&columns, &brief, |rows| Ok(advised.write_rows(rows)?))?
-    };
-    global.note(tally);
-    Ok(())
+    let own = args.wording.and(args.rules, args.model);
+    args.output.run(Thrombophilia { files: inputs(args.files), read: args.read.into(), own }, global)
 }

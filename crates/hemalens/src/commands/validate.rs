@@ -1,44 +1,40 @@
 use std::path::PathBuf;
 
-use anyhow::Result;
-use hemalens_lab::Input;
-use hemalens_study::{Folder, ValidateOptions, read_cohort, validate};
+use hemalens_app::Validate;
+use hemalens_app::options::{Features, Labels, Reading, ValidateOptions};
+use hemalens_table::Input;
 
-use super::study::{LabelArgs, finish};
-use crate::options::Global;
+use super::study::print_summary;
+use crate::options::{Global, MODEL, model};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A study's model.json, or `builtin` for the built-in carrier model
+    #[arg(help = MODEL)]
     model: PathBuf,
-    /// A table with the model's columns and the true labels
+    /// A table with the model's columns and the true labels: CSV, TSV, a workbook, Parquet or Arrow
     #[arg(value_name = "COHORT")]
     file: PathBuf,
     /// The new folder for the report, results and predictions
     #[arg(short, long, value_name = "DIR")]
     output: PathBuf,
-    /// Also save a copy of the model whose probabilities fit this cohort
-    #[arg(long)]
-    recalibrate: bool,
-    /// Count tests saved and cases missed at this prevalence, such as 0.05 [default: the cohort's]
-    #[arg(long, value_name = "SHARE")]
-    prevalence: Option<f64>,
     #[command(flatten)]
-    labels: LabelArgs,
+    options: ValidateOptions,
+    #[command(flatten)]
+    labels: Labels,
+    #[command(flatten)]
+    read: Reading,
 }
 
-pub fn run(args: Args, global: &Global) -> Result<()> {
-    let model = super::predict::load(&args.model)?;
-    let options = ValidateOptions {
-        baselines: hemalens_advise::baselines(),
-        cohort: args.labels.options(),
-        recalibrate: args.recalibrate,
-        prevalence: args.prevalence,
-        seed: global.seed.unwrap_or(0),
+pub fn run(args: Args, global: &Global) -> anyhow::Result<()> {
+    let validation = Validate {
+        model: model(args.model),
+        file: Input::path(args.file),
+        cohort: args.labels.and(Features::default(), args.read),
+        options: ValidateOptions { seed: global.seed, ..args.options },
+        folder: Some(args.output.clone()),
     };
-    let folder = Folder::open(&args.output)?;
-    let outcome = validate(&model, &read_cohort(&Input::path(args.file), &options.cohort.read)?, &options)?;
-    outcome.cohort.account().into_iter().for_each(|line| global.note(line));
-    outcome.write(&folder)?;
-    finish(&outcome, folder, &args.output, global)
+    let finished = validation.run()?;
+    finished.account.iter().for_each(|line| global.note(line));
+    print_summary(&finished, &args.output, global);
+    Ok(())
 }

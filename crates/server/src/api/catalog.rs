@@ -1,10 +1,15 @@
 //! What the server says of itself.
 
 use axum::Json;
+use axum::extract::Path;
+use axum::extract::rejection::PathRejection;
+use axum::http::StatusCode;
 use hemalens_clinic::{couple, thrombophilia};
 use hemalens_lab::Analyte;
 use hemalens_study::Recipe;
 use serde_json::{Value, json};
+
+use crate::problem::Problem;
 
 /// Says that the server is up
 #[utoipa::path(get, path = "/api/v1/health", responses((status = 200, description = "It is up", body = Object)))]
@@ -32,4 +37,12 @@ pub async fn catalog() -> Json<Value> {
         "thrombophilia": thrombophilia::columns(),
         "recipes": Recipe::built_in_names().collect::<Value>(),
     }))
+}
+
+/// Gives a built-in file to edit and send back: `screening-rules`, `thrombophilia-rules`, `wording`, or a recipe
+#[utoipa::path(get, path = "/api/v1/built-in/{name}", params(("name" = String, Path, example = "wording")),
+    responses((status = 200, description = "The file, in TOML", content_type = "text/plain")))]
+pub async fn built_in(name: Result<Path<String>, PathRejection>) -> Result<&'static str, Problem> {
+    let text = hemalens_app::load::built_in_text(&name.map_err(Problem::malformed)?);
+    text.map_err(|error| Problem::new(StatusCode::NOT_FOUND, error))
 }

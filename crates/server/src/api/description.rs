@@ -1,14 +1,13 @@
 //! What the OpenAPI description says of every operation alike.
 
+use hemalens_app::Format;
 use serde_json::{Value, json};
 use utoipa::PartialSchema;
 use utoipa::openapi::OpenApi;
 
+use crate::operation::{Operation, Part};
 use crate::problem::{self, Problem};
-use crate::representation::{Kind, MEDIA_TYPES};
-
-/// Marks a response as rows, or a report, in the format that `Accept` asks for.
-pub const NEGOTIATED: &str = "The results, in the format that `Accept` asks for";
+use crate::representation::media_types;
 
 pub fn complete(generated: &OpenApi) -> Value {
     let mut api = json!(generated);
@@ -27,18 +26,45 @@ pub fn complete(generated: &OpenApi) -> Value {
     for (path, operations) in api["paths"].as_object_mut().into_iter().flatten() {
         for (_, operation) in operations.as_object_mut().into_iter().flatten() {
             operation["responses"]["4XX"] = refusal.clone();
-            if operation["responses"].get("200").is_some_and(|found| found["description"] == NEGOTIATED) {
-                operation["responses"]["200"]["content"] = formats(path.contains("/screen"));
+            let Operation { parts, formats, .. } = Operation::at(path);
+            if !formats.is_empty() {
+                operation["responses"]["200"] = results(formats);
+            }
+            if let Some(&main) = parts.first() {
+                describe_body(&mut operation["requestBody"], main, parts);
             }
         }
     }
     api
 }
 
-fn formats(with_messages: bool) -> Value {
-    let offered =
-        MEDIA_TYPES.iter().filter(|(_, kind)| with_messages || !matches!(kind, Kind::Hl7 | Kind::Fhir));
-    let mut content: Value = offered.map(|(name, _)| (*name, json!({}))).collect();
-    content["application/json"] = json!({ "schema": { "type": "array", "items": { "type": "object" } } });
-    content
+fn results(formats: &[Format]) -> Value {
+    let mut content: Value = media_types(formats).map(|(name, _)| (name, json!({}))).collect();
+    let rows = json!({ "type": "array", "items": { "type": "object" } });
+    let are_rows = formats.contains(&Format::Csv);
+    content["application/json"]["schema"] = if are_rows { rows } else { json!({ "type": "object" }) };
+    let header = |description: &str| json!({ "description": description, "schema": { "type": "string" } });
+    json!({
+        "description": "The results, in the format that `Accept` asks for",
+        "headers": {
+            "Hemalens-Summary": header("What was counted, such as samples and referrals"),
+            "Hemalens-Problems": header("The number of things that could not be read, such as damaged messages"),
+            "Hemalens-Notes": header("Those problems, and what was inferred or skipped, as a JSON array"),
+        },
+        "content": content,
+    })
+}
+
+fn describe_body(body: &mut Value, main: Part, parts: &[Part]) {
+    let file = json!({ "type": "string", "format": "binary" });
+    let schema = |part: &Part| match part {
+        Part::Json => body["content"]["application/json"]["schema"].clone(),
+        _ if part.repeats() => json!({ "type": "array", "items": file }),
+        _ => file.clone(),
+    };
+    let properties: Value = parts.iter().map(|part| (part.name(), schema(part))).collect();
+    if main == Part::File {
+        *body = json!({ "required": true, "content": { "application/octet-stream": { "schema": file } } });
+    }
+    body["content"]["multipart/form-data"]["schema"] = json!({ "type": "object", "properties": properties, "required": [main.name()], "additionalProperties": false });
 }

@@ -3,12 +3,12 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
+use hemalens_app::options::Pair;
 use hemalens_federate::plan::{DEFAULT_FEATURES, Declared, Learner, Method, Mode, Plan, Task, feature_named};
 use hemalens_federate::site::Policy;
 use hemalens_lab::ReadOptions;
 use hemalens_study::{Classes, CohortOptions, Feature};
 
-use crate::input::pair;
 use crate::options::Global;
 
 const FEDAVG_ROUNDS: usize = 20;
@@ -172,4 +172,8 @@ fn bounds(text: &str) -> Result<(String, [f64; 2]), String> {
         .split_once(':')
         .and_then(|(low, high)| Some([low.trim().parse().ok()?, high.trim().parse().ok()?]));
     Ok((name, ends.ok_or("write it as FEATURE=LOW:HIGH")?))
+}
+
+fn pair(text: &str) -> Result<(String, String), String> {
+    text.parse::<Pair>().map(Into::into)
 }

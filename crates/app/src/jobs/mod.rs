@@ -1,0 +1,19 @@
+//! One module for each job: its request, and what it does.
+
+mod convert;
+mod couple;
+mod describe;
+mod predict;
+mod screen;
+mod simulate;
+mod study;
+mod thrombophilia;
+
+pub use convert::Convert;
+pub use couple::{Couple, Partners};
+pub use describe::Describe;
+pub use predict::Predict;
+pub use screen::{People, Screen};
+pub use simulate::Simulate;
+pub use study::{CheckedStudy, Finished, Study, Validate};
+pub use thrombophilia::{Thrombophilia, WorkupTemplate};

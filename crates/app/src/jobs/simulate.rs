@@ -1,0 +1,54 @@
+//! A synthetic cohort, or its answer key.
+
+use hemalens_clinic::simulate::{Kind, MOST_WRONG_SHARE, PAPER_WRONG_SHARE, Simulation};
+use hemalens_table::Input;
+
+use crate::options::{Population, SimulateOptions};
+use crate::output::Glance;
+use crate::{Error, Format, Job, Knowledge, Outcome, Output, Result};
+
+pub struct Simulate(pub SimulateOptions);
+
+impl Simulate {
+    fn simulation(&self) -> Result<Simulation> {
+        let SimulateOptions { cohort, rows, wrong, truth, seed } = self.0;
+        let kind = match (cohort, wrong.unwrap_or(PAPER_WRONG_SHARE)) {
+            (Population::Thrombophilia, wrong_share @ 0.0..=MOST_WRONG_SHARE) => {
+                Kind::Thrombophilia { wrong_share }
+            }
+            (Population::Thrombophilia, share) => {
+                return Err(Error::invalid(format!(
+                    "the share of wrong diagnoses is {share}; give a fraction from 0 to {MOST_WRONG_SHARE}"
+                )));
+            }
+            _ if wrong.is_some() || truth => {
+                return Err(Error::invalid(
+                    "only the thrombophilia cohort has wrong labels and a truth apart from them",
+                ));
+            }
+            (Population::Alpha, _) => Kind::Alpha,
+            (Population::Beta, _) => Kind::Beta,
+        };
+        if rows == Some(0) {
+            return Err(Error::invalid("a cohort needs at least 1 row"));
+        }
+        Ok(Simulation { kind, rows: rows.unwrap_or(kind.paper_rows()), seed: seed.unwrap_or(0) })
+    }
+}
+
+impl Job for Simulate {
+    const FORMATS: &'static [Format] = Format::ROWS;
+
+    fn inputs(&self) -> Vec<&Input> {
+        Vec::new()
+    }
+
+    fn work(self, _: &Knowledge, output: Output<'_>) -> Result<Outcome> {
+        let (simulation, all) = (self.simulation()?, Glance::default());
+        match simulation.kind.truth_schema().filter(|_| self.0.truth) {
+            Some(schema) => output.rows(&schema, all, |rows| Ok(simulation.write_truth(rows)?))?,
+            None => output.rows(&simulation.kind.schema(), all, |rows| Ok(simulation.write(rows)?))?,
+        }
+        Ok(Outcome::default())
+    }
+}

@@ -1,0 +1,59 @@
+//! The thrombophilia criteria applied to work-ups, and the blank sheet for them.
+
+use hemalens_clinic::thrombophilia::Template;
+use hemalens_lab::ReadOptions;
+use hemalens_table::Input;
+
+use crate::output::Glance;
+use crate::{Format, Job, Knowledge, Outcome, Output, Own, Result, Weight};
+
+const AT_A_GLANCE: &[&str] =
+    &["id", "finding", "sydney", "acr_eular", "hereditary_grade", "next_step", "conflicts"];
+
+pub struct Thrombophilia {
+    pub files: Vec<Input>,
+    pub read: ReadOptions,
+    pub own: Own,
+}
+
+impl Job for Thrombophilia {
+    const FORMATS: &'static [Format] = Format::ROWS_AND_HTML;
+
+    fn inputs(&self) -> Vec<&Input> {
+        self.files.iter().chain(self.own.inputs()).collect()
+    }
+
+    fn work(self, knowledge: &Knowledge, output: Output<'_>) -> Result<Outcome> {
+        let adviser = knowledge.adviser(&self.own)?;
+        let advised = adviser.advise(&self.files, &self.read)?;
+        let tally = if output.format == Some(Format::Html) {
+            let (page, tally) = hemalens_report::thrombophilia::page(&advised);
+            output.text(page)?;
+            tally
+        } else {
+            let schema = advised.schema();
+            let predicted: Vec<_> =
+                advised.models().map(|model| format!("predicted_{}", model.name)).collect();
+            let is_shown =
+                |name: &&str| AT_A_GLANCE.contains(name) || predicted.iter().any(|own| own == name);
+            let shown: Vec<&str> = schema.names().filter(is_shown).collect();
+            output.rows(&schema, Glance::at(&shown), |rows| Ok(advised.write_rows(rows)?))?
+        };
+        Ok(Outcome::default().remark(Weight::Note, advised.notes).summed_up(tally))
+    }
+}
+
+pub struct WorkupTemplate;
+
+impl Job for WorkupTemplate {
+    const FORMATS: &'static [Format] = Format::ROWS;
+
+    fn inputs(&self) -> Vec<&Input> {
+        Vec::new()
+    }
+
+    fn work(self, _: &Knowledge, output: Output<'_>) -> Result<Outcome> {
+        output.rows(&Template::schema(), Glance::default(), |rows| Ok(Template::write(rows)?))?;
+        Ok(Outcome::default())
+    }
+}

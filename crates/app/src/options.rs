@@ -1,0 +1,297 @@
+//! The options of every job. A field is a flag, a query parameter and an argument in Python, and its comment is the
+//! help of the first two, so it names no flag. The command line has one `--seed` for all its commands.
+
+use std::str::FromStr;
+
+use clap::{Args, ValueEnum};
+use hemalens_lab::{DateOrder, ReadOptions, Sex, parse, quoted};
+use hemalens_study::{CohortOptions, Explainer};
+use serde::{Deserialize, Deserializer, de};
+use utoipa::{IntoParams, ToSchema};
+
+/// Written as `KEY=VALUE`.
+#[derive(Clone)]
+pub struct Pair<V = String>(pub String, pub V);
+
+impl FromStr for Pair {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let (key, value) =
+            text.split_once('=').ok_or_else(|| format!("write {} as KEY=VALUE", quoted(text)))?;
+        Ok(Self(key.trim().to_owned(), value.trim().to_owned()))
+    }
+}
+
+impl FromStr for Pair<Sex> {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let Pair(code, sex) = text.parse::<Pair>()?;
+        Ok(Self(code, parse::sex(&sex).ok_or("the sex must be female or male")?))
+    }
+}
+
+impl<'de, V> Deserialize<'de> for Pair<V>
+where
+    Self: FromStr<Err = String>,
+{
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        String::deserialize(deserializer)?.parse().map_err(de::Error::custom)
+    }
+}
+
+impl<V> From<Pair<V>> for (String, V) {
+    fn from(pair: Pair<V>) -> Self {
+        (pair.0, pair.1)
+    }
+}
+
+#[derive(Clone, Default, Args, Deserialize, IntoParams)]
+#[command(next_help_heading = "Reading")]
+#[into_params(parameter_in = Query)]
+#[serde(default)]
+pub struct Reading {
+    /// Read a field from this column, as in hb="Hgb 1"; with no name, do not read the field
+    #[arg(long, value_name = "FIELD=NAME")]
+    #[param(value_type = Vec<String>)]
+    column: Vec<Pair>,
+    /// The unit that an analyte is written in, as in hb=g/L
+    #[arg(long, value_name = "ANALYTE=UNIT")]
+    #[param(value_type = Vec<String>)]
+    unit: Vec<Pair>,
+    /// The sheet of a workbook [default: the one that holds results]
+    #[arg(long, value_name = "NAME")]
+    sheet: Option<String>,
+    /// How to read a date such as 02/03/2026: day-first or month-first
+    #[arg(long, value_name = "ORDER", value_parser = date_order)]
+    #[param(value_type = Option<String>)]
+    dates: Option<DateOrder>,
+    /// What the codes for sex mean, as in 0=female and 1=male
+    #[arg(long = "sex-codes", value_name = "CODE=SEX,CODE=SEX", value_delimiter = ',')]
+    #[param(value_type = Vec<String>)]
+    sex_code: Vec<Pair<Sex>>,
+}
+
+impl From<Reading> for ReadOptions {
+    fn from(Reading { column, unit, sheet, dates, sex_code }: Reading) -> Self {
+        Self {
+            columns: column.into_iter().map(Into::into).collect(),
+            units: unit.into_iter().map(Into::into).collect(),
+            sex_codes: sex_code.into_iter().map(Into::into).collect(),
+            sheet,
+            dates,
+            ..Self::default()
+        }
+    }
+}
+
+fn date_order(text: &str) -> Result<DateOrder, &'static str> {
+    match text.to_lowercase().as_str() {
+        "day-first" | "dmy" => Ok(DateOrder::DayFirst),
+        "month-first" | "mdy" => Ok(DateOrder::MonthFirst),
+        _ => Err("choose day-first or month-first"),
+    }
+}
+
+#[derive(Default, Args, Deserialize, IntoParams)]
+#[command(next_help_heading = "Reading")]
+#[into_params(parameter_in = Query)]
+#[serde(default)]
+pub struct Kept {
+    /// Copy this column of the input to the output, such as a name or a ward
+    #[arg(long, value_name = "NAME")]
+    keep: Vec<String>,
+}
+
+impl Kept {
+    pub fn and(self, read: impl Into<ReadOptions>) -> ReadOptions {
+        ReadOptions { keep: self.keep, ..read.into() }
+    }
+}
+
+#[derive(Default, PartialEq, Args, Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+#[serde(default)]
+pub struct ScreenOptions {
+    /// The share of carriers among those screened, such as 0.03; changes p_trait, not who is referred
+    #[arg(long, value_name = "SHARE", value_parser = share)]
+    pub prevalence: Option<f64>,
+    /// Mark this many referrals to test first; the others stay referred
+    #[arg(long, value_name = "N")]
+    pub capacity: Option<usize>,
+    /// Add the published formulas, such as Mentzer's
+    #[arg(long)]
+    #[serde(deserialize_with = "blank_is_no")]
+    pub formulas: bool,
+    /// In HTML, give the report of this sample alone, counted from 1
+    #[arg(long, value_name = "N")]
+    pub sample: Option<usize>,
+}
+
+fn share(text: &str) -> Result<f64, std::num::ParseFloatError> {
+    match text.strip_suffix('%') {
+        Some(percent) => Ok(percent.trim().parse::<f64>()? / 100.0),
+        None => text.parse(),
+    }
+}
+
+fn blank_is_no<'de, D: Deserializer<'de>>(deserializer: D) -> Result<bool, D::Error> {
+    Option::deserialize(deserializer).map(Option::unwrap_or_default)
+}
+
+#[derive(Default, Args, Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct CoupleOptions {
+    /// The column whose value partners share, or that holds the partner's id [default: couple, couple_id or partner_id]
+    #[arg(long, value_name = "COLUMN")]
+    pub pair_by: Option<String>,
+    /// The column of DNA results, written as states [default: genotype or dna, if there is one]
+    #[arg(long, value_name = "COLUMN")]
+    pub genotype: Option<String>,
+}
+
+#[derive(Args, Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct PredictOptions {
+    /// Add what each feature contributes to each row's probability, by shap or lime
+    #[arg(long, value_name = "shap|lime")]
+    #[param(value_type = Option<String>)]
+    pub explain: Option<Explainer>,
+    /// Give probabilities for this prevalence, such as 0.05 [default: the training cohort's]
+    #[arg(long, value_name = "SHARE")]
+    pub prevalence: Option<f64>,
+    /// Seed of every random draw
+    #[arg(skip)]
+    pub seed: Option<u64>,
+}
+
+// Which rows count, and as what.
+#[derive(Args, Deserialize, IntoParams)]
+#[command(next_help_heading = "Cohort")]
+#[into_params(parameter_in = Query)]
+pub struct Labels {
+    /// The column of labels
+    // An option only because printing a recipe needs none.
+    #[arg(long, value_name = "COLUMN", required = true)]
+    #[param(value_type = String)]
+    #[serde(deserialize_with = "Option::deserialize")]
+    target: Option<String>,
+    /// A label to detect; repeat it for several [default: of two labels, one such as 1, yes or positive, or else the rarer]
+    #[arg(long, value_name = "LABEL", allow_negative_numbers = true)]
+    #[serde(default)]
+    positive: Vec<String>,
+    /// A label to compare with; rows with any other are then left out [default: all the rest]
+    #[arg(long, value_name = "LABEL", allow_negative_numbers = true)]
+    #[serde(default)]
+    negative: Vec<String>,
+    /// Keep the rows that share this column's value, such as a family or a site, together
+    #[arg(long, value_name = "COLUMN")]
+    group: Option<String>,
+}
+
+// Which columns count.
+#[derive(Default, Args, Deserialize, IntoParams)]
+#[command(next_help_heading = "Cohort")]
+#[into_params(parameter_in = Query)]
+#[serde(default)]
+pub struct Features {
+    /// Use only these columns; an analyte may be named as in hb or mcv, whatever its header
+    #[arg(long = "features", value_name = "A,B", value_delimiter = ',')]
+    feature: Vec<String>,
+    /// Leave these columns out
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    drop: Vec<String>,
+    /// The grades of an ordinal target, lowest first; other labels are separate classes
+    #[arg(long, value_name = "A,B,C", value_delimiter = ',', allow_hyphen_values = true)]
+    order: Vec<String>,
+}
+
+impl Labels {
+    pub fn and(self, features: Features, read: impl Into<ReadOptions>) -> CohortOptions {
+        let (Self { target, positive, negative, group }, Features { feature, drop, order }) =
+            (self, features);
+        CohortOptions {
+            target: target.unwrap_or_default(),
+            positive,
+            negative,
+            group,
+            features: feature,
+            drop,
+            order,
+            read: read.into(),
+            ..CohortOptions::default()
+        }
+    }
+}
+
+#[derive(Args, Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct StudyOptions {
+    /// Try only these of the recipe's models, or any other learners
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    #[serde(default)]
+    pub models: Vec<String>,
+    /// Outer folds [default: the recipe's]
+    #[arg(long, value_name = "N")]
+    pub folds: Option<usize>,
+    /// Times to repeat the validation, on new splits [default: the recipe's]
+    #[arg(long, value_name = "N")]
+    pub repeats: Option<usize>,
+    /// Set the threshold to find this share of cases, such as 0.95 [default: the recipe's, in `standard` at least 0.95]
+    #[arg(long, value_name = "SHARE")]
+    pub sensitivity: Option<f64>,
+    /// Count tests saved and cases missed at this prevalence, such as 0.05 [default: the cohort's]
+    #[arg(long, value_name = "SHARE")]
+    pub prevalence: Option<f64>,
+    /// Seed of every random draw
+    #[arg(skip)]
+    pub seed: Option<u64>,
+}
+
+#[derive(Args, Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct ValidateOptions {
+    /// Also give a copy of the model whose probabilities fit this cohort
+    #[arg(long)]
+    #[serde(default, deserialize_with = "blank_is_no")]
+    pub recalibrate: bool,
+    /// Count tests saved and cases missed at this prevalence, such as 0.05 [default: the cohort's]
+    #[arg(long, value_name = "SHARE")]
+    pub prevalence: Option<f64>,
+    /// Seed of every random draw
+    #[arg(skip)]
+    pub seed: Option<u64>,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum, Deserialize, ToSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Population {
+    /// Alpha carriers with one or two deleted genes; the label is `label`
+    Alpha,
+    /// Beta carriers and non-carriers; the label is `label`
+    Beta,
+    /// Thrombophilia work-ups; the labels are `diagnosis` and `treatment`
+    Thrombophilia,
+}
+
+#[derive(Clone, Copy, Args, Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct SimulateOptions {
+    /// Whom to simulate
+    #[param(inline)]
+    pub cohort: Population,
+    /// How many people [default: as in the paper]
+    #[arg(long, value_name = "N")]
+    pub rows: Option<u64>,
+    /// Thrombophilia: the share of diagnoses that are recorded wrongly [default: the paper's 36 in 496]
+    #[arg(long, value_name = "SHARE")]
+    pub wrong: Option<f64>,
+    /// Thrombophilia: give each patient's true diagnosis, in place of the cohort that the same options give
+    #[arg(skip)]
+    #[serde(default, deserialize_with = "blank_is_no")]
+    pub truth: bool,
+    /// Seed of every random draw
+    #[arg(skip)]
+    pub seed: Option<u64>,
+}

@@ -1,0 +1,52 @@
+//! What a job has to say beside its output.
+
+use hemalens_lab::FileSummary;
+use hemalens_report::page::File;
+use hemalens_table::Note;
+
+#[derive(Default)]
+pub struct Outcome {
+    /// How each laboratory file was read.
+    pub read: Vec<FileSummary>,
+    /// All that there is to tell of the inputs, in order.
+    pub remarks: Vec<Remark>,
+    /// Lines for a person, of which the first stands alone.
+    pub summary: Vec<String>,
+    /// Pages and results as text, where the request asked for them.
+    pub files: Vec<File>,
+}
+
+pub struct Remark {
+    pub weight: Weight,
+    pub note: Note,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Weight {
+    /// Something damaged, where results may be lost. Always show it.
+    Problem,
+    /// Something inferred or skipped.
+    Note,
+    /// Something that went as expected.
+    Detail,
+}
+
+impl Outcome {
+    pub(crate) fn remark(mut self, weight: Weight, notes: impl IntoIterator<Item = impl Into<Note>>) -> Self {
+        self.remarks.extend(notes.into_iter().map(|note| Remark { weight, note: note.into() }));
+        self
+    }
+
+    pub(crate) fn having_read(mut self, files: Vec<FileSummary>) -> Self {
+        for FileSummary { name, notes, problems, .. } in &files {
+            self = self
+                .remark(Weight::Note, notes.iter().map(|note| note.within(name)))
+                .remark(Weight::Problem, problems.iter().map(|problem| format!("{name}: {problem}")));
+        }
+        Self { read: files, ..self }
+    }
+
+    pub(crate) fn summed_up(self, summary: impl ToString) -> Self {
+        Self { summary: summary.to_string().lines().map(String::from).collect(), ..self }
+    }
+}

@@ -1,0 +1,10 @@
+//! Where a job's results go, and in which format.
+
+mod destination;
+mod format;
+mod text_table;
+
+pub use destination::{Collector, Destination, Output};
+pub use format::Format;
+pub(crate) use text_table::Glance;
+pub use text_table::printable;

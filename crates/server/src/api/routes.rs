@@ -1,0 +1,45 @@
+//! Which handler answers which path.
+
+use std::sync::Arc;
+
+use axum::Router;
+use axum::extract::DefaultBodyLimit;
+use axum::http::header;
+use axum::routing::get;
+use hemalens_app::Knowledge;
+use utoipa_axum::router::OpenApiRouter;
+use utoipa_axum::routes;
+
+use super::state::App;
+use super::{catalog, description, jobs, reading, studies};
+
+pub fn router(knowledge: Knowledge) -> Router {
+    let (router, paths) = OpenApiRouter::new()
+        .routes(routes!(catalog::health))
+        .routes(routes!(catalog::catalog))
+        .routes(routes!(catalog::built_in))
+        .routes(routes!(jobs::screen_file))
+        .routes(routes!(jobs::screen_person))
+        .routes(routes!(jobs::convert))
+        .routes(routes!(reading::read))
+        .routes(routes!(reading::table))
+        .routes(routes!(jobs::stated))
+        .routes(routes!(jobs::from_file))
+        .routes(routes!(jobs::assess))
+        .routes(routes!(jobs::template))
+        .routes(routes!(jobs::describe))
+        .routes(routes!(jobs::predict))
+        .routes(routes!(jobs::simulate))
+        .routes(routes!(studies::start))
+        .routes(routes!(studies::validate))
+        .routes(routes!(studies::status, studies::delete))
+        .routes(routes!(studies::file))
+        .split_for_parts();
+    let described = axum::body::Bytes::from(description::complete(&paths).to_string());
+    let openapi = get(async move || ([(header::CONTENT_TYPE, "application/json")], described));
+    router
+        .route("/api/v1/openapi.json", openapi)
+        // A form is parsed only after `upload` has read it within its own limits.
+        .layer(DefaultBodyLimit::disable())
+        .with_state(Arc::new(App::new(knowledge, (&paths).into())))
+}

@@ -1,0 +1,107 @@
+//! What the handlers share, and how they run a job.
+
+use std::sync::Arc;
+
+use axum::http::StatusCode;
+use axum::response::Response;
+use hemalens_app::{Destination, Job, Knowledge, Model, Own, load};
+use hemalens_table::Input;
+use serde::Deserialize;
+use tokio::sync::Semaphore;
+use utoipa::{IntoParams, ToSchema};
+
+use super::store::Studies;
+use crate::problem::{Problem, Result};
+use crate::query::{KnownParameters, Query};
+use crate::representation::Wanted;
+use crate::upload::Upload;
+
+/// Files worked on at once. Others wait, which bounds the memory that results take.
+const CONCURRENT_JOBS: usize = 4;
+
+pub struct App {
+    knowledge: Knowledge,
+    parameters: KnownParameters,
+    pub studies: Studies,
+    jobs: Arc<Semaphore>,
+}
+
+pub type State = axum::extract::State<Arc<App>>;
+
+#[derive(Default, Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+#[serde(default)]
+pub struct ModelQuery {
+    /// The id of a finished study, whose model is then used.
+    study: Vec<String>,
+    /// The built-in carrier model. Your own goes in the part `model`.
+    #[param(inline)]
+    model: Option<NamedModel>,
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(rename_all = "lowercase")]
+enum NamedModel {
+    Builtin,
+}
+
+impl AsRef<KnownParameters> for App {
+    fn as_ref(&self) -> &KnownParameters {
+        &self.parameters
+    }
+}
+
+impl App {
+    pub fn new(knowledge: Knowledge, parameters: KnownParameters) -> Self {
+        Self {
+            knowledge,
+            parameters,
+            studies: Studies::default(),
+            jobs: Semaphore::new(CONCURRENT_JOBS).into(),
+        }
+    }
+
+    /// Runs work that may take long away from the threads that answer requests.
+    pub async fn aside<T: Send + 'static>(
+        &self,
+        work: impl FnOnce() -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let turn = Arc::clone(&self.jobs).acquire_owned().await;
+        let done = tokio::task::spawn_blocking(move || (work(), turn).0).await;
+        done.map_err(|_| Problem::new(StatusCode::INTERNAL_SERVER_ERROR, "hemalens failed on this request"))?
+    }
+
+    /// Runs a job [`Self::aside`] unless it is quick.
+    pub async fn answer(
+        self: &Arc<Self>,
+        job: impl Job + Send + 'static,
+        wanted: Wanted,
+        is_quick: bool,
+    ) -> Result<Response> {
+        let app = Arc::clone(self);
+        let work = move || {
+            let mut body = Vec::new();
+            let outcome =
+                hemalens_app::run(job, &app.knowledge, Destination::Memory(wanted.format, &mut body))?;
+            Ok(wanted.answer(body, &outcome))
+        };
+        if is_quick { work() } else { self.aside(work).await }
+    }
+
+    /// The rules, models and wording that a request names or sends.
+    pub fn own(&self, query: &Query, upload: &mut Upload) -> Result<Own> {
+        let ModelQuery { study, model } = query.parse()?;
+        let studied =
+            study.iter().filter(|id| !id.is_empty()).map(|id| self.studies.model(id).map(Model::Loaded));
+        let named =
+            model.map(|_| Ok(Model::File(Input::bytes("the model", load::BUILT_IN_MODEL.as_bytes()))));
+        Ok(upload.own(studied.chain(named).collect::<Result<_>>()?))
+    }
+
+    /// The model of a job that needs one.
+    pub fn model(&self, query: &Query, upload: &mut Upload) -> Result<Model> {
+        let missing =
+            || Problem::malformed("send a model as the part `model`, or add study=ID or model=builtin");
+        Model::only(&self.own(query, upload)?.models)?.cloned().ok_or_else(missing)
+    }
+}

@@ -1,0 +1,67 @@
+//! The parts that each path takes, and the formats that it gives.
+
+use axum::extract::MatchedPath;
+use axum::http::request::Parts;
+use hemalens_app::{
+    Convert, Couple, Describe, Format, Job, Predict, Screen, Simulate, Thrombophilia, WorkupTemplate,
+};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Part {
+    File,
+    Json,
+    Model,
+    Rules,
+    Recipe,
+    Wording,
+}
+
+impl Part {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::File => "file",
+            Self::Json => "json",
+            Self::Model => "model",
+            Self::Rules => "rules",
+            Self::Recipe => "recipe",
+            Self::Wording => "wording",
+        }
+    }
+
+    pub fn repeats(self) -> bool {
+        matches!(self, Self::File | Self::Model)
+    }
+}
+
+pub struct Operation {
+    /// The first is needed, and may be the whole body.
+    pub parts: &'static [Part],
+    pub formats: &'static [Format],
+}
+
+impl Operation {
+    pub fn at(path: &str) -> Self {
+        use Part::{File, Json, Model, Recipe, Rules, Wording};
+        let (parts, formats): (&[Part], &[Format]) = match path.trim_start_matches("/api/v1/") {
+            "screen" => (&[File, Model, Rules, Wording], Screen::FORMATS),
+            "screen/person" => (&[Json, Model, Rules, Wording], Screen::FORMATS),
+            "convert" => (&[File, Wording], Convert::FORMATS),
+            "couple" => (&[Json, Wording], Couple::FORMATS),
+            "couples" => (&[File, Model, Rules, Wording], Couple::FORMATS),
+            "thrombophilia" => (&[File, Model, Rules, Wording], Thrombophilia::FORMATS),
+            "thrombophilia/template" => (&[], WorkupTemplate::FORMATS),
+            "describe" => (&[File], Describe::FORMATS),
+            "predict" => (&[File, Model], Predict::FORMATS),
+            "simulate" => (&[], Simulate::FORMATS),
+            "studies" => (&[File, Recipe], &[]),
+            "validate" => (&[File, Model], &[]),
+            "read" | "table" => (&[File], &[]),
+            _ => (&[], &[]),
+        };
+        Self { parts, formats }
+    }
+
+    pub fn of(request: &Parts) -> Self {
+        Self::at(request.extensions.get().map_or("", MatchedPath::as_str))
+    }
+}

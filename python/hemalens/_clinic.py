@@ -1,0 +1,103 @@
+"""The clinical jobs. Each gives the rows of the command of its name, whose flags are its arguments."""
+
+from collections.abc import Mapping, Sequence
+from typing import Literal, Unpack
+
+from . import _core
+from ._frames import Frame, Library, Path, texts
+from ._jobs import Delivery, Format, Inputs, Result, run
+from ._study import Model
+
+
+def screen(
+    data: Inputs | Mapping[str, object],
+    *,
+    model: Model | Path | None = None,
+    rules: Path | None = None,
+    wording: Path | None = None,
+    prevalence: float | None = None,
+    capacity: int | None = None,
+    formulas: bool = False,
+    sample: int | None = None,
+    keep: str | Sequence[str] = (),
+    **delivery: Unpack[Delivery],
+) -> Result:
+    """Screens blood counts for thalassemia carriers.
+
+    `data` is a file, a pandas or polars frame, a list of them, or one person's values, as in
+    `{"hb": 11.2, "mcv": 64, "rbc": 5.6}`. The result is a frame of the input's library, or of pandas,
+    unless `frame` names one or `output` or `format` asks for a file.
+
+    What was inferred or skipped in reading goes to the `hemalens` logger as warnings.
+    """
+    options = {"prevalence": prevalence, "capacity": capacity, "formulas": formulas, "sample": sample}
+    return run("screen", data, {**options, "keep": texts(keep)}, delivery, _own(rules, model, wording))
+
+
+def convert(
+    data: Inputs, *, wording: Path | None = None, keep: str | Sequence[str] = (), **delivery: Unpack[Delivery]
+) -> Result:
+    """Gives the samples as they were read, in the product's units."""
+    return run("convert", data, {"keep": texts(keep)}, delivery, _own(None, None, wording))
+
+
+def couple(
+    first: Inputs,
+    second: Path | Frame | None = None,
+    *,
+    pair_by: str | None = None,
+    genotype: str | None = None,
+    model: Model | Path | None = None,
+    rules: Path | None = None,
+    wording: Path | None = None,
+    **delivery: Unpack[Delivery],
+) -> Result:
+    """Gives the risk per pregnancy for two genotypes, or for each couple in files or frames of blood results.
+
+    Genotypes are states joined by `+`, as in `couple("beta", "hb-e+alpha0")`.
+    """
+    data = first if second is None else [first, second]
+    options = {"pair_by": pair_by, "genotype": genotype}
+    return run("couple", data, options, delivery, _own(rules, model, wording))
+
+
+def thrombophilia(
+    data: Inputs,
+    *,
+    model: Model | Path | Sequence[Model | Path] | None = None,
+    rules: Path | None = None,
+    wording: Path | None = None,
+    **delivery: Unpack[Delivery],
+) -> Result:
+    """Applies the thrombophilia criteria to work-ups, with the opinion of each `model` beside them."""
+    return run("thrombophilia", data, {}, delivery, _own(rules, model, wording))
+
+
+def thrombophilia_template(
+    *, output: Path | None = None, format: Format | None = None, frame: Library | None = None
+) -> Result:
+    """Gives a blank sheet of work-ups, with its columns explained."""
+    return run("template", None, {}, {"output": output, "format": format, "frame": frame})
+
+
+def simulate(
+    cohort: Literal["alpha", "beta", "thrombophilia"],
+    rows: int | None = None,
+    *,
+    seed: int = 0,
+    wrong: float | None = None,
+    truth: bool = False,
+    output: Path | None = None,
+    format: Format | None = None,
+    frame: Library | None = None,
+) -> Result:
+    """Gives a synthetic cohort or, with `truth`, the true diagnoses of the same cohort."""
+    options = {"cohort": cohort, "rows": rows, "seed": seed, "wrong": wrong, "truth": truth}
+    return run("simulate", None, options, {"output": output, "format": format, "frame": frame})
+
+
+def _own(
+    rules: Path | None, model: Model | Path | Sequence[Model | Path] | None, wording: Path | None
+) -> "_core.Own":
+    models = [] if model is None else model if isinstance(model, list | tuple) else [model]
+    return rules, [each._file if isinstance(each, Model) else each for each in models], wording
