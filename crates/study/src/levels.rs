@@ -21,20 +21,32 @@ pub(crate) fn is_word(cell: &Cell<'_>) -> bool {
 /// What is left of a label or category without its letter case, spaces, closing period and way of encoding
 /// letters. `1` and `1.0` are one too.
 pub(crate) fn folded(text: &str) -> String {
-    let mut key = match text.is_ascii() {
-        true => text.to_ascii_lowercase(),
-        false => text.nfkc().flat_map(char::to_lowercase).collect(),
-    };
+    let mut key = String::new();
+    fold_into(text, &mut key);
+    key
+}
+
+/// Overwrites `key` with [`folded`] text.
+pub(crate) fn fold_into<'k>(text: &str, key: &'k mut String) -> &'k str {
+    key.clear();
+    if text.is_ascii() {
+        key.push_str(text);
+        key.make_ascii_lowercase();
+    } else {
+        key.extend(text.nfkc().flat_map(char::to_lowercase));
+    }
     key.retain(|c| !c.is_whitespace());
     if key.len() > 1 && key.ends_with('.') {
         key.pop();
     }
-    match key.split_once(['.', ',']) {
-        Some((whole, zeros)) if zeros.len() < 3 && is_integer(whole) && zeros.bytes().all(|b| b == b'0') => {
-            whole.to_owned()
-        }
-        _ => key,
+    if let Some((whole, zeros)) = key.split_once(['.', ','])
+        && zeros.len() < 3
+        && is_integer(whole)
+        && zeros.bytes().all(|b| b == b'0')
+    {
+        key.truncate(whole.len());
     }
+    key
 }
 
 fn is_integer(text: &str) -> bool {

@@ -1,14 +1,14 @@
 //! Who is who: identifier columns, repeated rows, and the rows that must share a fold.
 
-use std::hash::{BuildHasher, Hash, Hasher};
+use std::hash::{BuildHasher, Hash};
 
 use hemalens_lab::{KnownColumns, ReadOptions, Table, parse};
-use hemalens_table::DisjointSets;
+use hemalens_table::{Cell, DisjointSets};
 use rayon::prelude::*;
-use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet, FxHasher};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use crate::Result;
-use crate::levels::folded;
+use crate::levels::{fold_into, folded};
 
 /// Headers, without case or punctuation, of columns that name a person.
 const PERSON: &[&str] = &[
@@ -58,9 +58,9 @@ pub(super) fn words(header: &str) -> Vec<String> {
         if letter.is_uppercase() && spaced.ends_with(char::is_lowercase) {
             spaced.push(' ');
         }
-        spaced.push(if letter.is_alphanumeric() { letter } else { ' ' });
+        spaced.push(letter);
     }
-    spaced.split_whitespace().map(str::to_lowercase).collect()
+    parse::words(&spaced).collect()
 }
 
 pub(super) fn site_column(table: &Table) -> Option<usize> {
@@ -95,10 +95,8 @@ impl Identity {
         let identifiers: Vec<usize> = others().filter(is_identifier).collect();
         let facts: Vec<usize> =
             (0..table.headers().len()).filter(|column| !identifiers.contains(column)).collect();
-        let may_repeat = share_a_hash(table.row_count(), |row| {
-            let mut hasher = FxHasher::default();
-            letters(table, row, &facts).for_each(|letter| hasher.write_u8(letter));
-            hasher.finish()
+        let may_repeat = share_a_hash(table.row_count(), |key, row| {
+            FxBuildHasher.hash_one(row_key(table, row, &facts, key))
         });
         Ok(Self { id: people.first().copied(), people, identifiers, facts, may_repeat })
     }
@@ -112,13 +110,17 @@ impl Identity {
     /// The positions of rows that equal an earlier one in these columns, each with that one's position.
     /// There are none where different people could agree as often.
     fn repeats(&self, table: &Table, rows: &[usize], columns: &[usize]) -> Vec<(usize, usize)> {
-        let key =
-            |&row: &usize| self.may_repeat[row].then(|| letters(table, row, columns).collect::<Vec<u8>>());
+        let key = |&row: &usize| {
+            self.may_repeat[row].then(|| row_key(table, row, columns, &mut Vec::new()).to_vec())
+        };
         let found = equal_pairs(rows.iter().map(key));
         let count = rows.len() as f64;
         let (mut combinations, mut pairs_by_chance) = (1.0, count * count / 2.0);
         let rule_out_chance = |&column: &usize| {
-            let cells = rows.par_iter().map(|&row| FxBuildHasher.hash_one(table.text(row, column)));
+            let cells = rows.par_iter().map(|&row| match exact_cell(table, row, column) {
+                Cell::Number(number) => FxBuildHasher.hash_one(number.to_bits()),
+                other => FxBuildHasher.hash_one(other.text()),
+            });
             let sizes = tie_sizes(cells.collect());
             combinations *= sizes.len() as f64;
             pairs_by_chance *= sizes.iter().map(|&size| (size as f64 / count).powi(2)).sum::<f64>();
@@ -132,13 +134,14 @@ impl Identity {
     pub fn groups(&self, table: &Table, rows: &[usize], group: Option<usize>) -> Option<Vec<u32>> {
         let mut pairs = self.repeats(table, rows, &self.facts);
         for column in self.people.iter().copied().chain(group) {
-            let key = |position: usize| {
-                Some(table.text(rows[position], column)).filter(|cell| !parse::is_missing(cell)).map(folded)
+            let id = |position: usize| {
+                Some(table.text(rows[position], column)).filter(|id| !parse::is_missing(id))
             };
-            let is_shared = share_a_hash(rows.len(), |position| FxBuildHasher.hash_one(key(position)));
-            pairs.extend(equal_pairs(
-                (0..rows.len()).map(|position| is_shared[position].then(|| key(position))?),
-            ));
+            let is_shared = share_a_hash(rows.len(), |key, position| {
+                FxBuildHasher.hash_one(id(position).map(|id| fold_into(id, key)))
+            });
+            let key = |position: usize| id(position).filter(|_| is_shared[position]).map(folded);
+            pairs.extend(equal_pairs((0..rows.len()).map(key)));
         }
         if pairs.is_empty() {
             return None;
@@ -156,8 +159,14 @@ impl Identity {
 
 /// Whole numbers that hardly repeat, and that count upward, fill their range or are too long to be measured.
 fn is_serial_number(table: &Table, column: usize) -> bool {
-    let cells = table.texts(column).filter(|cell| !parse::is_missing(cell));
-    let Some(numbers) = cells.map(|cell| cell.trim().parse().ok()).collect::<Option<Vec<u64>>>() else {
+    let cells = (0..table.row_count()).map(|row| exact_cell(table, row, column));
+    let whole = |cell: Cell<'_>| match cell {
+        Cell::Number(number) => (number >= 0.0 && number.fract() == 0.0).then_some(number as u64),
+        // A column of whole numbers with a gap is often saved as decimals.
+        _ => cell.text().trim_end_matches(".0").parse().ok(),
+    };
+    let Some(numbers) = cells.filter(|cell| !cell.is_missing()).map(whole).collect::<Option<Vec<u64>>>()
+    else {
         return false;
     };
     let (Some(&low), Some(&high)) = (numbers.iter().min(), numbers.iter().max()) else { return false };
@@ -168,23 +177,39 @@ fn is_serial_number(table: &Table, column: usize) -> bool {
     distinct >= 10 && nearly_all(distinct) && (nearly_all(rises) || is_dense || low >= 1_000_000)
 }
 
-/// A row's cells without spaces and letter case.
-fn letters(table: &Table, row: usize, columns: &[usize]) -> impl Iterator<Item = u8> {
-    let cells = columns.iter().map(move |&column| table.text(row, column));
-    cells.flat_map(|cell| cell.bytes().filter(|&b| b != b' ').map(|b| b.to_ascii_lowercase()).chain([0]))
+/// A stored number stays one, unless it is an id too long for a float to tell from its neighbors.
+fn exact_cell(table: &Table, row: usize, column: usize) -> Cell<'_> {
+    match table.cell(row, column) {
+        Cell::Number(number) if number.abs() > 1e15 => table.text(row, column).into(),
+        cell => cell,
+    }
+}
+
+/// Overwrites `key` with a row's cells, without spaces and letter case.
+fn row_key<'k>(table: &Table, row: usize, columns: &[usize], key: &'k mut Vec<u8>) -> &'k [u8] {
+    key.clear();
+    for &column in columns {
+        match exact_cell(table, row, column) {
+            Cell::Number(number) => key.extend(number.to_le_bytes()),
+            other => key.extend(other.text().bytes().filter(|&b| b != b' ').map(|b| b.to_ascii_lowercase())),
+        }
+        key.push(0);
+    }
+    key
 }
 
 /// How often each distinct value occurs.
 fn tie_sizes(mut values: Vec<u64>) -> Vec<usize> {
-    values.sort_unstable();
+    values.par_sort_unstable();
     values.chunk_by(|a, b| a == b).map(<[u64]>::len).collect()
 }
 
-/// Whether each position's hash is another's too. Only those need their keys held and compared.
-fn share_a_hash(count: usize, hash: impl Fn(usize) -> u64 + Sync + Send) -> Vec<bool> {
-    let hashes: Vec<u64> = (0..count).into_par_iter().map(hash).collect();
+/// Whether each position's hash is another's too. Only those need their keys held and compared. `hash` gets a
+/// buffer to build a key in.
+fn share_a_hash<B: Default>(count: usize, hash: impl Fn(&mut B, usize) -> u64 + Sync + Send) -> Vec<bool> {
+    let hashes: Vec<u64> = (0..count).into_par_iter().map_init(B::default, hash).collect();
     let mut sorted = hashes.clone();
-    sorted.sort_unstable();
+    sorted.par_sort_unstable();
     let shared: FxHashSet<u64> =
         sorted.windows(2).filter(|pair| pair[0] == pair[1]).map(|pair| pair[0]).collect();
     hashes.iter().map(|hash| shared.contains(hash)).collect()
