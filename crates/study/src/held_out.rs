@@ -9,6 +9,11 @@ use serde::{Deserialize, Serialize};
 /// The name of the whole procedure: in each fold, the learner with the best inner score.
 pub const SELECTED: &str = "selected";
 
+/// The names of the baselines.
+pub const CONSTANT: &str = "constant";
+pub const MCH_RULE: &str = "mch-rule";
+pub const BEST_FORMULA: &str = "best-formula";
+
 /// Every model's predictions on every test part.
 #[derive(Debug, Clone, PartialEq)]
 pub struct HeldOut {

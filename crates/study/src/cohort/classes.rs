@@ -2,7 +2,8 @@
 
 use std::cmp::Reverse;
 
-use hemalens_lab::{parse, quoted};
+use hemalens_lab::parse::{self, WORDS};
+use hemalens_lab::quoted;
 use hemalens_table::Parameter;
 use serde::{Deserialize, Serialize};
 
@@ -140,8 +141,10 @@ fn is_positive(label: &Level, other: &Level) -> bool {
         let (key, other) = (parse::name_key(&level.key), parse::name_key(&other.key));
         let negates = matches!(key.strip_suffix(&other), Some("no" | "non" | "not"));
         let leaning = match key.as_str() {
-            "positive" | "pos" | "present" | "case" => 1,
-            "negative" | "neg" | "absent" | "control" | "normal" | "healthy" => -1,
+            "case" => 1,
+            "control" | "healthy" => -1,
+            word if WORDS.present.has(word) => 1,
+            word if WORDS.absent.has(word) || WORDS.normal.has(word) => -1,
             _ if negates || answer(&level.key) == Some(false) => -1,
             _ => i8::from(parse::yes_no(&level.key) == Some(true)),
         };

@@ -8,9 +8,10 @@ use hemalens_table::rounded;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::LEAST_SHOWN_ROWS;
 use crate::{Cohort, Feature, Kind};
 
+/// Figures of fewer rows would give the patients' own values away, and are withheld.
+pub const LEAST_SHOWN_ROWS: usize = 5;
 /// A column of unknown meaning with at most this many whole numbers is taken to hold codes.
 const MOST_CODES: usize = 5;
 
@@ -96,6 +97,16 @@ impl Variable {
         let deltas = self.comparison.iter().flat_map(|comparison| comparison.cliffs_delta.iter().flatten());
         deltas.fold(0.0, |largest, delta| delta.abs().max(largest))
     }
+}
+
+/// Up to `most` measurements, in the order given: those that differ most between the classes.
+pub fn leading_measurements(variables: &[Variable], most: usize) -> Vec<&Variable> {
+    let mut measurements: Vec<_> =
+        variables.iter().filter(|variable| variable.overall.is_some()).enumerate().collect();
+    measurements.sort_by(|(_, a), (_, b)| b.largest_effect().total_cmp(&a.largest_effect()));
+    measurements.truncate(most);
+    measurements.sort_by_key(|&(place, _)| place);
+    measurements.into_iter().map(|(_, variable)| variable).collect()
 }
 
 struct Builder<'a> {

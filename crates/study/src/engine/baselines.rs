@@ -7,7 +7,7 @@ use ndarray::Array2;
 use rayon::prelude::*;
 
 use super::search::highest;
-use crate::evaluate::{BEST_FORMULA, CONSTANT, MCH_RULE};
+use crate::held_out::{BEST_FORMULA, CONSTANT, MCH_RULE};
 use crate::{Cohort, FoldPredictions, ModelPredictions, Role, Split};
 
 /// Formulas this close in AUC are told apart by their published cutoffs, some of which miss most carriers.

@@ -10,13 +10,12 @@ mod insights;
 mod metric;
 mod models;
 mod passes;
+mod results;
 mod sample_size;
 mod subgroups;
 #[cfg(test)]
 mod tests;
 mod triage;
-
-use serde::{Deserialize, Serialize};
 
 pub use about::{About, Caution, Purpose};
 pub use curves::{CalibrationPoint, Curves};
@@ -24,73 +23,9 @@ pub use insights::{DecisionPlane, FeatureShap, LearningStep, PlaneBin, ShapSumma
 pub use metric::Metric;
 pub use models::{ClassResult, ModelResult};
 pub use passes::{Design, Difference, Measured, Metrics, Spread};
+pub use results::Results;
 pub use sample_size::SampleSize;
 pub use subgroups::{LEAST_SUBGROUP_ROWS, Subgroup};
 pub use triage::{Strategy, Triage};
 
-use self::passes::Passes;
-use crate::describe::{Overview, Variable};
-use crate::grading::Grading;
-use crate::{Cohort, HeldOut, Insights};
-
-/// The names of the baselines.
-pub const CONSTANT: &str = "constant";
-pub const MCH_RULE: &str = "mch-rule";
-pub const BEST_FORMULA: &str = "best-formula";
-
-const FORMAT_VERSION: u32 = 1;
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Results {
-    pub format_version: u32,
-    pub hemalens_version: String,
-    #[serde(flatten)]
-    pub about: About,
-    pub cohort: Overview,
-    pub design: Design,
-    /// The selected model first, then the learners, then the baselines.
-    pub models: Vec<ModelResult>,
-    /// This and the fields below concern the selected model.
-    pub by_class: Vec<ClassResult>,
-    pub subgroups: Vec<Subgroup>,
-    pub triage: Option<Triage>,
-    pub sample_size: Option<SampleSize>,
-    pub learning_curve: Vec<LearningStep>,
-    pub shap: Option<ShapSummary>,
-    pub decision_plane: Option<DecisionPlane>,
-    /// For an ordinal target. The caller adds it, since its audit is no part of the results.
-    pub grading: Option<Grading>,
-    pub predictors: Vec<Variable>,
-}
-
-impl Results {
-    /// `held_out` has at least the selected model.
-    pub fn new(cohort: &Cohort, held_out: &HeldOut, insights: &Insights, about: About) -> Self {
-        let passes =
-            Passes::new(&cohort.y, cohort.classes.count(), cohort.groups.as_deref(), &held_out.splits);
-        let selected = &held_out.models[0];
-        let models = models::evaluate(&passes, &held_out.models, cohort.classes.ordered);
-        Self {
-            format_version: FORMAT_VERSION,
-            hemalens_version: env!("CARGO_PKG_VERSION").to_owned(),
-            cohort: Overview::new(cohort),
-            design: passes.design,
-            by_class: models::by_class(&passes, selected, &cohort.classes.names),
-            subgroups: subgroups::evaluate(&passes, selected, cohort),
-            triage: Triage::new(&models, about.prevalence),
-            sample_size: SampleSize::new(&passes, selected, cohort, about.purpose),
-            learning_curve: insights.learning_curve.iter().filter_map(LearningStep::new).collect(),
-            shap: insights.attributions.as_ref().and_then(|values| ShapSummary::new(cohort, values)),
-            decision_plane: insights.boundary.as_ref().map(|boundary| DecisionPlane::new(cohort, boundary)),
-            grading: None,
-            predictors: Variable::all(cohort),
-            models,
-            about,
-        }
-    }
-
-    /// The model that the report is about.
-    pub fn selected(&self) -> &ModelResult {
-        &self.models[0]
-    }
-}
+pub use crate::held_out::{BEST_FORMULA, CONSTANT, MCH_RULE};

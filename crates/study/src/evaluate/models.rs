@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::curves::Curves;
 use super::metric::Metric::{self, *};
 use super::passes::{Difference, Metrics, Passes, estimates, named};
+use crate::held_out::CONSTANT;
 use crate::{ModelPredictions, Role};
 
 const TWO_CLASSES: &[Metric] = &[
@@ -88,7 +89,7 @@ pub(super) fn evaluate(passes: &Passes<'_>, models: &[ModelPredictions], ordered
             (0..models.len()).partition(|&index| models[index].role == Role::Learner);
         drawn.sort_by(|&a, &b| auc(b).total_cmp(&auc(a)));
         drawn.truncate(LEARNERS_WITH_CURVES);
-        drawn.extend(others.into_iter().filter(|&index| models[index].name != super::CONSTANT));
+        drawn.extend(others.into_iter().filter(|&index| models[index].name != CONSTANT));
         results.par_iter_mut().enumerate().filter(|(index, _)| drawn.contains(index)).for_each(
             |(index, result)| {
                 result.curves =

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::metric::{Metric, RankedBy, Scored};
-use super::{CONSTANT, MCH_RULE};
+use crate::held_out::{CONSTANT, MCH_RULE};
 use crate::{ModelPredictions, Split};
 
 /// A metric of the pooled predictions of a repeat, averaged over the repeats.

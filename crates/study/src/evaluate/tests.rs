@@ -5,7 +5,9 @@ use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
 use super::*;
-use crate::{CohortOptions, FoldPredictions, ModelPredictions, Role, SELECTED, Split};
+use crate::{
+    Cohort, CohortOptions, FoldPredictions, HeldOut, Insights, ModelPredictions, Role, SELECTED, Split,
+};
 
 /// A cohort whose one feature is the true log odds of its label.
 fn cohort(rows: usize) -> Cohort {

@@ -4,7 +4,7 @@ use ndarray::{Array1, Array2};
 
 use super::shap::Stages;
 use super::*;
-use crate::{CohortOptions, FoldPredictions, ModelPredictions, Split};
+use crate::{Cohort, CohortOptions, FoldPredictions, HeldOut, ModelPredictions, Role, Split};
 
 /// Grades a, b and c, and x outside the order.
 const LABELS: [&str; 6] = ["a", "b", "b", "c", "c", "x"];

@@ -5,9 +5,10 @@ use hemalens_learn::{Context, Learner, Step, Voting};
 use serde::Deserialize;
 use toml::{Table, Value};
 
-use super::{Calibrate, ModelEntry, Recipe, Variant, grid, read_table};
+use super::settings::read_table;
+use super::{Calibrate, ModelEntry, Recipe, Variant, grid};
 use crate::error::{listed, require, unknown};
-use crate::evaluate::{BEST_FORMULA, CONSTANT, MCH_RULE};
+use crate::held_out::{BEST_FORMULA, CONSTANT, MCH_RULE};
 use crate::{Result, SELECTED};
 
 const ENTRY_KEYS: &[&str] =

@@ -4,9 +4,8 @@ use hemalens_stats::summary::mean;
 use hemalens_table::rounded;
 use ndarray::ArrayView2;
 
-use super::Figure;
 use crate::evaluate::Results;
-use crate::{Cohort, Feature, Kind};
+use crate::{Cohort, Feature, Figure, Kind};
 
 const MOST_BACKGROUND_ROWS: usize = 16;
 const LEAST_ROWS_AVERAGED: usize = 10;

@@ -1,0 +1,33 @@
+//! What the user says about a cohort.
+
+use hemalens_lab::ReadOptions;
+use serde::{Deserialize, Serialize};
+
+/// What to take from a table. Features may be named by header or, for analytes, by key.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct CohortOptions {
+    pub target: String,
+    pub positive: Vec<String>,
+    pub negative: Vec<String>,
+    /// Grades in rising order. Other labels are classes of their own.
+    pub order: Vec<String>,
+    /// Unless given, every column that can be one.
+    pub features: Vec<String>,
+    pub drop: Vec<String>,
+    /// A column, such as family or site, whose rows stay in one fold.
+    pub group: Option<String>,
+    /// Leaves out rows that lack a feature.
+    pub complete_rows: bool,
+    pub categories: Categories,
+    pub read: ReadOptions,
+}
+
+/// How a column of more than two categories is encoded.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Categories {
+    #[default]
+    OneHot,
+    Codes,
+}

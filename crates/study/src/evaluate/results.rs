@@ -1,0 +1,69 @@
+//! The content of `results.json`.
+
+use serde::{Deserialize, Serialize};
+
+use super::passes::Passes;
+use super::{
+    About, ClassResult, DecisionPlane, Design, LearningStep, ModelResult, SampleSize, ShapSummary, Subgroup,
+    Triage, models, subgroups,
+};
+use crate::describe::{Overview, Variable};
+use crate::grading::Grading;
+use crate::{Cohort, HeldOut, Insights};
+
+const FORMAT_VERSION: u32 = 1;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Results {
+    pub format_version: u32,
+    pub hemalens_version: String,
+    #[serde(flatten)]
+    pub about: About,
+    pub cohort: Overview,
+    pub design: Design,
+    /// The selected model first, then the learners, then the baselines.
+    pub models: Vec<ModelResult>,
+    /// This and the fields below concern the selected model.
+    pub by_class: Vec<ClassResult>,
+    pub subgroups: Vec<Subgroup>,
+    pub triage: Option<Triage>,
+    pub sample_size: Option<SampleSize>,
+    pub learning_curve: Vec<LearningStep>,
+    pub shap: Option<ShapSummary>,
+    pub decision_plane: Option<DecisionPlane>,
+    /// For an ordinal target. The caller adds it, since its audit is no part of the results.
+    pub grading: Option<Grading>,
+    pub predictors: Vec<Variable>,
+}
+
+impl Results {
+    /// `held_out` has at least the selected model.
+    pub fn new(cohort: &Cohort, held_out: &HeldOut, insights: &Insights, about: About) -> Self {
+        let passes =
+            Passes::new(&cohort.y, cohort.classes.count(), cohort.groups.as_deref(), &held_out.splits);
+        let selected = &held_out.models[0];
+        let models = models::evaluate(&passes, &held_out.models, cohort.classes.ordered);
+        Self {
+            format_version: FORMAT_VERSION,
+            hemalens_version: env!("CARGO_PKG_VERSION").to_owned(),
+            cohort: Overview::new(cohort),
+            design: passes.design,
+            by_class: models::by_class(&passes, selected, &cohort.classes.names),
+            subgroups: subgroups::evaluate(&passes, selected, cohort),
+            triage: Triage::new(&models, about.prevalence),
+            sample_size: SampleSize::new(&passes, selected, cohort, about.purpose),
+            learning_curve: insights.learning_curve.iter().filter_map(LearningStep::new).collect(),
+            shap: insights.attributions.as_ref().and_then(|values| ShapSummary::new(cohort, values)),
+            decision_plane: insights.boundary.as_ref().map(|boundary| DecisionPlane::new(cohort, boundary)),
+            grading: None,
+            predictors: Variable::all(cohort),
+            models,
+            about,
+        }
+    }
+
+    /// The model that the report is about.
+    pub fn selected(&self) -> &ModelResult {
+        &self.models[0]
+    }
+}
