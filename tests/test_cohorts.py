@@ -1,10 +1,12 @@
 """Cohorts as people type them give the classes and features that they meant."""
 
+import json
+
 import numpy as np
 import pandas as pd
 import pytest
 
-from cohorts import Studies, signal, table
+from cohorts import Studies, counts, signal, table
 
 
 def labelled(**rows):
@@ -68,3 +70,65 @@ def test_a_code_for_missing_is_missing_in_new_rows_too(hemalens, tmp_path):
 def test_two_columns_of_one_name_are_the_cause(hemalens, tmp_path):
     frame = pd.concat([signal(50), signal(50, seed=1).x0], axis=1)
     assert '2 columns are named "x0"' in Studies(hemalens, tmp_path)(frame, ok=False).stderr
+
+
+def test_a_cohort_is_the_same_in_every_format(hemalens, tmp_path):
+    rng, frame = np.random.default_rng(3), counts(160, seed=3)
+    frame = frame.assign(
+        marker=rng.uniform(1, 9, 160).round(3),
+        dose=np.where(rng.random(160) < 0.1, np.nan, rng.integers(0, 40, 160)),
+        ticket=np.where(np.arange(160) == 7, np.nan, np.arange(160) + 5000),
+        ward=rng.choice(["East", "North", "South"], 160),
+        stage=rng.choice(np.array(["1", "2", "2b", "3a"]), 160),
+        smoker=rng.random(160) < 0.4,
+        age=rng.integers(18, 70, 160),
+        sex=rng.choice(["F", "M"], 160),
+    )
+    frame.loc[3, "dose"] = 999
+    frame = pd.concat([frame, frame[:6]], ignore_index=True)
+    writers = {
+        "points.csv": lambda path: frame.to_csv(path, index=False),
+        "commas.csv": lambda path: frame.to_csv(path, index=False, sep=";", decimal=","),
+        "cohort.xlsx": lambda path: frame.to_excel(path, index=False),
+        "cohort.parquet": lambda path: frame.to_parquet(path),
+    }
+    found = []
+    for name, write in writers.items():
+        path, out = tmp_path / name, tmp_path / name.replace(".", "-")
+        write(path)
+        hemalens("study", path, "--target", "label", "--models", "logistic", "--repeats", 1, "-o", out)
+        hemalens("describe", path, "--target", "label", "-o", out / "description.json")
+        description = json.loads((out / "description.json").read_text(encoding="utf-8"))
+        del description["cohort"]["source"]
+        [code] = description["cohort"]["flaws"]
+        assert float(code.pop("values")[0].replace(",", ".")) == 999
+        found.append(
+            (
+                description,
+                (out / "model.json").read_bytes(),
+                hemalens("predict", out / "model.json", path)
+                .stdout.replace('999.0"', '999"')
+                .replace('999,0"', '999"'),
+            )
+        )
+    assert all(other == found[0] for other in found[1:])
+    assert found[0][0]["quality"]["duplicates"]["count"] == 6
+    assert {"name": "ticket", "reason": "an identifier"} in found[0][0]["cohort"]["columns_left_out"]
+
+
+def test_a_stored_number_is_never_taken_for_thousands(hemalens, tmp_path):
+    frame = signal(60).assign(marker=[1.234, 2.345, 3.456] * 20, typed=["1,5", "2,5", "4,5", "0,5"] * 15)
+    frame.to_parquet(tmp_path / "cohort.parquet")
+    hemalens("describe", tmp_path / "cohort.parquet", "--target", "label", "-o", tmp_path / "described.json")
+    variables = json.loads((tmp_path / "described.json").read_text(encoding="utf-8"))["variables"]
+    medians = {variable["name"]: variable["overall"]["median"] for variable in variables}
+    assert (medians["marker"], medians["typed"]) == (2.345, 2.0)
+
+
+def test_an_age_can_come_from_dates_of_birth(hemalens, tmp_path):
+    frame, study = signal(120), Studies(hemalens, tmp_path)
+    frame["age"] = (40 + 8 * frame.x0).round().astype(int)
+    options = ("--models", "logistic", "--features", "age,x1")
+    stated = study(frame, *options).read("model.json")
+    born = frame.assign(dob=(2026 - frame.pop("age")).astype(str) + "-05-20", collected_at="2026-05-20")
+    assert study(born, *options).read("model.json") == stated

@@ -43,7 +43,8 @@ impl Cohort {
             format!("Row {}, column {column}: {value} {}.", cell.source_row, cell.flaw.consequence())
         }));
         if self.flawed.len() > CELLS_SHOWN {
-            lines.push(format!("Such cells in all: {}. `hemalens describe` lists them.", self.flawed.len()));
+            lines
+                .push(format!("Such cells in all: {}. Describing the cohort lists them.", self.flawed.len()));
         }
         lines
     }

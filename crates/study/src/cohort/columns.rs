@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use hemalens_lab::{Analyte, KnownColumns, ReadOptions, Sample, Table, TableSamples};
 use rayon::prelude::*;
 
-use crate::encode::needs::{AGE, SEX};
+use crate::encode::needs::{AGE, SEX, analytes, gives};
 use crate::encode::table::{ROWS_PER_TASK, TableEncoder};
 use crate::levels::is_unknown;
 use crate::{Feature, Kind, Result};
@@ -73,9 +73,10 @@ impl<'a> Columns<'a> {
 
     /// The feature of this name, if it has no column and follows from others, as an age from a birth date.
     pub fn implied(&self, name: &str) -> Option<Feature> {
-        let feature = Feature::new(name.trim().to_lowercase(), kind_named(name)?);
-        let is_given = TableEncoder::new(self.table, self.options, std::slice::from_ref(&feature)).is_ok();
-        is_given.then_some(feature)
+        let (kind, columns) = (kind_named(name)?, &self.samples.columns);
+        let has_birth_dates = || matches!(self.table.field("birth_date", self.options), Ok(Some(_)));
+        let is_given = gives(columns, analytes(columns), &kind) || (kind == Kind::Age && has_birth_dates());
+        is_given.then(|| Feature::new(name.trim().to_lowercase(), kind))
     }
 }
 
