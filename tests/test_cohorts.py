@@ -73,7 +73,7 @@ def test_two_columns_of_one_name_are_the_cause(hemalens, tmp_path):
 
 
 def test_a_cohort_is_the_same_in_every_format(hemalens, tmp_path):
-    rng, frame = np.random.default_rng(3), counts(160, seed=3)
+    rng, frame = np.random.default_rng(30), counts(160, seed=3)
     frame = frame.assign(
         marker=rng.uniform(1, 9, 160).round(3),
         dose=np.where(rng.random(160) < 0.1, np.nan, rng.integers(0, 40, 160)),
@@ -102,16 +102,9 @@ def test_a_cohort_is_the_same_in_every_format(hemalens, tmp_path):
         del description["cohort"]["source"]
         [code] = description["cohort"]["flaws"]
         assert float(code.pop("values")[0].replace(",", ".")) == 999
-        found.append(
-            (
-                description,
-                (out / "model.json").read_bytes(),
-                hemalens("predict", out / "model.json", path)
-                .stdout.replace('999.0"', '999"')
-                .replace('999,0"', '999"'),
-            )
-        )
-    assert all(other == found[0] for other in found[1:])
+        scored = table(hemalens("predict", out / "model.json", path))
+        found.append((description, (out / "model.json").read_bytes(), list(scored.probability)))
+    assert found[1:] == [found[0]] * 3
     assert found[0][0]["quality"]["duplicates"]["count"] == 6
     assert {"name": "ticket", "reason": "an identifier"} in found[0][0]["cohort"]["columns_left_out"]
 

@@ -163,7 +163,7 @@ fn is_serial_number(table: &Table, column: usize) -> bool {
     let whole = |cell: Cell<'_>| match cell {
         Cell::Number(number) => (number >= 0.0 && number.fract() == 0.0).then_some(number as u64),
         // A column of whole numbers with a gap is often saved as decimals.
-        _ => cell.text().trim_end_matches(".0").parse().ok(),
+        _ => cell.text().trim_end_matches(".0").trim_end_matches(",0").parse().ok(),
     };
     let Some(numbers) = cells.filter(|cell| !cell.is_missing()).map(whole).collect::<Option<Vec<u64>>>()
     else {
