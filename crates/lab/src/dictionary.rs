@@ -1,8 +1,11 @@
 //! What a test of a long table or a message is, by its codes and names.
 
+use std::sync::Arc;
+
 use rustc_hash::FxHashMap;
 
 use crate::field::{Field, Heading};
+use crate::hemostasis::{Test, Topic};
 use crate::naming::{self, Named, Rank};
 use crate::person::Conventions;
 use crate::unit::Unit;
@@ -16,6 +19,8 @@ pub(crate) enum Meaning {
     Fact(Heading),
     /// A test with this name, which speaks of a fraction in words that we do not know.
     Mention(Analyte, String),
+    /// Any other test, when work-ups are read.
+    Workup(Arc<Test>),
 }
 
 /// Knows tests by their codes and names, and by what the user said of them.
@@ -27,6 +32,8 @@ pub(crate) struct Dictionary {
     pub kept: Vec<Option<Field>>,
     seen: FxHashMap<String, Option<Meaning>>,
     key: String,
+    /// Set when work-ups are read, and not samples.
+    workups: Option<ReadOptions>,
 }
 
 impl Dictionary {
@@ -44,7 +51,16 @@ impl Dictionary {
             kept: options.kept().map(kept).collect(),
             seen: FxHashMap::default(),
             key: String::new(),
+            workups: None,
         })
+    }
+
+    pub fn of_workups(options: &ReadOptions) -> Result<Self> {
+        Ok(Self { workups: Some(options.clone()), ..Self::new(options)? })
+    }
+
+    pub fn reads_workups(&self) -> bool {
+        self.workups.is_some()
     }
 
     /// Whether a message has something that [`ReadOptions::keep`] can name by this header.
@@ -75,6 +91,26 @@ impl Dictionary {
         // Some analyzers send the number of a set of units.
         let unit =
             if unit.bytes().all(|byte| byte.is_ascii_digit()) || parse::is_missing(unit) { "" } else { unit };
+        let fact = |is_fact: fn(Field) -> bool| {
+            let heading = texts
+                .iter()
+                .filter_map(|text| Field::recognize(text))
+                .find(|heading| is_fact(heading.field))?;
+            Some(Meaning::Fact(Heading { span: Span::named(unit).or(heading.span), ..heading }))
+        };
+        use Field::{AgeYears, GestationWeeks, Origin, Pregnant, Sex, TransfusedOn, Transplant};
+        if let Some(options) = &self.workups {
+            let test = Test::identify(texts, unit, options);
+            let personal = match test.topic {
+                Some(Topic::Sex) => Some(Meaning::Fact(Heading { field: Sex, place: 0, span: None })),
+                Some(Topic::AgeYears) => {
+                    Some(Meaning::Fact(Heading { field: AgeYears, place: 0, span: Span::named(&test.unit) }))
+                }
+                None => fact(|field| matches!(field, Sex | AgeYears | GestationWeeks)),
+                Some(_) => None,
+            };
+            return personal.or_else(|| Some(Meaning::Workup(test.into())));
+        }
         let is_named = |name: &str| !name.is_empty() && texts.iter().any(|text| name_key(text) == name);
         if let Some(&(analyte, _)) = self.chosen.iter().find(|(_, name)| is_named(name)) {
             return Some(Meaning::Result(Named { analyte, rank: Rank::Exact, unit: unit.to_owned() }));
@@ -83,16 +119,15 @@ impl Dictionary {
             let is_unwanted = self.chosen.contains(&(named.analyte, String::new()));
             return (!is_unwanted).then_some(Meaning::Result(named));
         }
-        use Field::{AgeYears, GestationWeeks, Origin, Pregnant, Sex, TransfusedOn, Transplant};
-        let is_fact = |heading: &Heading| {
-            heading.field.is_qualitative()
+        let is_fact = |field: Field| {
+            field.is_qualitative()
                 || matches!(
-                    heading.field,
+                    field,
                     Sex | AgeYears | Origin | Pregnant | GestationWeeks | TransfusedOn | Transplant
                 )
         };
-        if let Some(heading) = texts.iter().filter_map(|text| Field::recognize(text)).find(is_fact) {
-            return Some(Meaning::Fact(Heading { span: Span::named(unit).or(heading.span), ..heading }));
+        if let Some(fact) = fact(is_fact) {
+            return Some(fact);
         }
         let (analyte, name) = texts.iter().find_map(|text| Some((naming::mentioned(text)?, text)))?;
         let is_open = self.chosen.iter().all(|(settled, _)| *settled != analyte);

@@ -17,9 +17,8 @@ pub(crate) enum Content {
 
 /// Reads a table of any format whole, and refuses one of more than `most_rows`.
 pub fn read_table(input: &Input, options: &ReadOptions, most_rows: usize) -> Result<Table> {
-    let dates = options.dates.map(DateStyle::from).unwrap_or_default();
     let table = open(input, options).and_then(|content| match content {
-        Content::Table(stream) => Table::collect(input.name(), *stream, most_rows, dates),
+        Content::Table(stream) => collect(input, *stream, options, most_rows),
         Content::Messages(..) => {
             Err(Error::invalid("this holds messages, not a table; convert it to one first"))
         }
@@ -27,8 +26,22 @@ pub fn read_table(input: &Input, options: &ReadOptions, most_rows: usize) -> Res
     table.map_err(|error| input.blame(error))
 }
 
+pub(crate) fn collect(
+    input: &Input,
+    stream: RowStream,
+    options: &ReadOptions,
+    most_rows: usize,
+) -> Result<Table> {
+    Table::collect(input.name(), stream, most_rows, options.dates.map(DateStyle::from).unwrap_or_default())
+}
+
 pub(crate) fn open(input: &Input, options: &ReadOptions) -> Result<Content> {
-    let (start, mut bytes) = match RowStream::open(input, options.sheet.as_deref(), &Names)? {
+    open_by(&Names::OF_SAMPLES, input, options)
+}
+
+/// `names` find a table's header and sheet.
+pub(crate) fn open_by(names: &'static Names, input: &Input, options: &ReadOptions) -> Result<Content> {
+    let (start, mut bytes) = match RowStream::open(input, options.sheet.as_deref(), names)? {
         Opened::Table(stream) => return Ok(Content::Table(stream)),
         Opened::Text(start, bytes) => (start, bytes),
     };
@@ -54,7 +67,7 @@ pub(crate) fn open(input: &Input, options: &ReadOptions) -> Result<Content> {
             "XML and HTML are not read; save a table as CSV or xlsx, and FHIR as JSON",
         ));
     } else {
-        return Ok(Content::Table(RowStream::of_text(text, &Names)?.into()));
+        return Ok(Content::Table(RowStream::of_text(text, names)?.into()));
     };
     Ok(Content::Messages(format, text))
 }

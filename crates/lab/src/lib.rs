@@ -1,6 +1,7 @@
 //! Analytes, units and samples, and the files that hold them. It knows no medicine beyond what is measured.
 //!
 //! [`read`] turns any [`Input`]s into [`Sample`]s in the product's units. [`read_table`] reads any table whole.
+//! [`workup`] reads the same inputs as thrombophilia work-ups, by the [`hemostasis`] part of the catalog.
 //!
 //! ```text
 //! input → format → table/    wide: a row is a sample ────────────────→ reader
@@ -20,6 +21,7 @@ mod columns;
 mod dictionary;
 mod field;
 mod format;
+pub mod hemostasis;
 mod join;
 mod message;
 mod naming;
@@ -30,10 +32,12 @@ mod qualitative;
 mod reader;
 mod record;
 mod report;
+mod revision;
 mod sample;
 mod summary;
 mod table;
 mod unit;
+pub mod workup;
 
 pub use analyte::{Analyte, AnalyteSet, Panel};
 pub use columns::SampleColumns;

@@ -245,7 +245,7 @@ fn is_property(text: &str) -> bool {
 }
 
 /// Neutral words, a kind of quantity, or a reference interval.
-fn is_neutral(text: &str) -> bool {
+pub(crate) fn is_neutral(text: &str) -> bool {
     key(text).is_empty() || is_property(text) || hemalens_table::parse::is_interval(text)
 }
 

@@ -2,48 +2,18 @@
 
 use std::hash::BuildHasher;
 
-use hemalens_wording::{Message, message};
+use hemalens_wording::Message;
 use jiff::civil::{Date, Time};
 use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
+use crate::hemostasis::Statement;
+use crate::revision::{self, Status, Version};
 use crate::unit::Checked;
 use crate::{Analyte, AnalyteSet, Moment, Panel, Reading, Sample, Transfusion, Unusable};
-use hemalens_table::parse::name_key;
 
 /// A report that is sent again and again must not make each merge slower.
 const LONGEST_HISTORY: usize = 150;
-
-/// A result's standing, the later replacing the earlier.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Status {
-    Pending,
-    Preliminary,
-    /// Says that the preliminary value stands, without repeating it.
-    Confirmed,
-    Final,
-    Corrected,
-    /// Deleted, entered in error, cancelled or not obtainable.
-    Withdrawn,
-}
-
-impl Status {
-    /// From HL7's table 0085, FHIR's codes or plain words. Anything else is final.
-    pub fn parse(text: &str) -> Self {
-        if matches!(text, "" | "F") {
-            return Self::Final;
-        }
-        match name_key(text).as_str() {
-            "u" | "v" => Self::Confirmed,
-            "i" | "pending" | "registered" | "inprogress" | "ordered" => Self::Pending,
-            "p" | "r" | "s" | "preliminary" | "prelim" | "partial" | "unverified" => Self::Preliminary,
-            "c" | "corrected" | "correction" | "amended" | "revised" => Self::Corrected,
-            "d" | "w" | "x" | "enteredinerror" | "inerror" | "error" | "withdrawn" | "deleted"
-            | "cancelled" | "canceled" | "rejected" | "invalid" | "void" | "retracted" => Self::Withdrawn,
-            _ => Self::Final,
-        }
-    }
-}
 
 /// What tells samples and people apart, beyond the fields of [`Sample`]. It is never written out.
 #[derive(Clone, Debug, Default)]
@@ -92,9 +62,23 @@ impl Entry {
             a.bound != b.bound || (a.value - b.value).abs() > 0.01 * a.value.max(b.value)
         })
     }
+}
 
-    fn is_after(&self, other: &Self) -> bool {
-        self.issued.zip(other.issued).is_some_and(|(this, other)| this > other)
+impl Version for Entry {
+    fn status(&self) -> Status {
+        self.status
+    }
+
+    fn issued(&self) -> Option<i64> {
+        self.issued
+    }
+
+    fn has_value(&self) -> bool {
+        self.reading().is_some()
+    }
+
+    fn has_value_of(&self, other: &Self) -> bool {
+        self.reading().zip(other.reading()).is_some_and(|(a, b)| (a.value, a.bound) == (b.value, b.bound))
     }
 }
 
@@ -102,6 +86,16 @@ pub(crate) fn seconds(moment: Moment) -> i64 {
     let since =
         moment.date.to_datetime(moment.time.unwrap_or(Time::midnight())).duration_since(Date::ZERO.into());
     since.as_secs() - 60 * i64::from(moment.offset_minutes.unwrap_or(0))
+}
+
+/// What an order tells of a work-up.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Order {
+    /// The code of what was ordered, since one sample may have several orders.
+    pub service: String,
+    pub statements: Vec<Statement>,
+    /// In seconds.
+    pub issued: Option<i64>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -115,6 +109,8 @@ pub(crate) struct Record {
     /// The whole order was cancelled, at this time if known.
     pub cancelled: Option<Option<i64>>,
     pub damaged: bool,
+    /// Only when work-ups are read.
+    pub order: Option<Box<Order>>,
 }
 
 impl Record {
@@ -232,14 +228,12 @@ impl Record {
         let confirmed: AnalyteSet = confirmations.map(|entry| entry.analyte).collect();
         entries.sort_by_key(|entry| entry.analyte);
         for history in entries.chunk_by_mut(|a, b| a.analyte == b.analyte) {
-            if history.iter().all(|entry| entry.issued.is_some()) {
-                history.sort_by_key(|entry| entry.issued);
-            }
             let mut remarks = Vec::new();
-            let mut standing = history[1..]
-                .iter()
-                .fold(&history[0], |standing, next| revise(standing, next, &mut remarks))
-                .clone();
+            let mut standing = revision::standing(history, |dropped, kept| {
+                let remark = |value| dropped.status.replaced_by(kept.status, kept.analyte, value);
+                remarks.extend(dropped.reading().map(remark));
+            })
+            .clone();
             if standing.status == Status::Preliminary && confirmed.contains(standing.analyte) {
                 standing.status = Status::Final;
             }
@@ -253,15 +247,7 @@ impl Record {
     pub fn into_sample(mut self) -> Sample {
         self.resolve();
         for Entry { analyte, status, mut checked, .. } in std::mem::take(&mut self.entries) {
-            let remark = match (status, checked.outcome) {
-                (Status::Pending, _) => Some(message!(value.pending, analyte)),
-                (Status::Preliminary, Ok(_)) => Some(message!(value.preliminary, analyte)),
-                (Status::Withdrawn, Ok(value)) => {
-                    Some(message!(value.withdrawn_value, analyte, value = value.to_string()))
-                }
-                (Status::Withdrawn, Err(_)) => Some(message!(value.withdrawn, analyte)),
-                _ => None,
-            };
+            let remark = status.remark(analyte, checked.outcome.ok());
             if matches!(status, Status::Pending | Status::Withdrawn) {
                 checked = Checked::NO_RESULT;
             }
@@ -275,37 +261,6 @@ impl Record {
         }
         self.sample
     }
-}
-
-/// Which of two results for one analyte stands.
-fn revise<'a>(standing: &'a Entry, next: &'a Entry, remarks: &mut Vec<Message>) -> &'a Entry {
-    use Status::{Corrected, Final, Pending, Withdrawn};
-    let analyte = next.analyte;
-    let is_same =
-        standing.reading().zip(next.reading()).is_some_and(|(a, b)| (a.value, a.bound) == (b.value, b.bound));
-    let replaces = match (standing.status, next.status) {
-        // A withdrawal that names another value is about another result.
-        (_, Withdrawn) => is_same || next.reading().is_none() || standing.reading().is_none(),
-        (_, Pending) => false,
-        (Withdrawn, status) => !is_same || status == Corrected || next.is_after(standing),
-        (_, Corrected) => true,
-        (Corrected, Final) => next.is_after(standing) && next.reading().is_some(),
-        (earlier, later) => {
-            later >= earlier && (next.reading().is_some() || standing.reading().is_none() || later > earlier)
-        }
-    };
-    let (kept, dropped) = if replaces { (next, standing) } else { (standing, next) };
-    if let Some(value) =
-        dropped.reading().filter(|_| !is_same && dropped.status >= Final && kept.status != Withdrawn)
-    {
-        let value = value.to_string();
-        remarks.push(match (dropped.status, kept.status) {
-            (Withdrawn, _) => message!(value.withdrawn_and_skipped, analyte, value),
-            (_, Corrected) => message!(value.corrected, analyte, value),
-            _ => message!(value.replaced, analyte, value),
-        });
-    }
-    kept
 }
 
 fn fill_gaps<T: Default>(ours: &mut Vec<T>, theirs: Vec<T>, is_gap: impl Fn(&T) -> bool) {

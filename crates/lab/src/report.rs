@@ -6,9 +6,11 @@ use hemalens_wording::{Message, message};
 
 use crate::dictionary::{Dictionary, Meaning};
 use crate::field::{Field, Heading};
+use crate::hemostasis::Statement;
 use crate::naming::{self, Named, Rank, confirm_weak};
 use crate::person::{Person, is_control_id};
-use crate::record::{Entry, Identity, Record, Status, seconds};
+use crate::record::{Entry, Identity, Order, Record, seconds};
+use crate::revision::Status;
 use crate::unit::{self, Checked, Series, Stated, Unit};
 use crate::{Analyte, Flag, Moment, Panel, Sample, Unusable, qualitative, quoted};
 use hemalens_table::parse::{NumberStyle, Value, is_identifier};
@@ -35,6 +37,8 @@ pub(crate) struct Report {
     pub cancelled: bool,
     /// What is wrong with the message, if anything. Its values are then set aside.
     pub damage: Option<Message>,
+    /// Only when work-ups are read.
+    pub order: Option<Box<Order>>,
 }
 
 impl Report {
@@ -74,6 +78,13 @@ impl Report {
         }
     }
 
+    /// Notes what was ordered, so that its cancellation spares the sample's other orders.
+    pub fn offer_service(&mut self, code: &str, dictionary: &Dictionary) {
+        if dictionary.reads_workups() {
+            code.clone_into(&mut self.order.get_or_insert_default().service);
+        }
+    }
+
     pub fn observe<'c>(
         &mut self,
         meaning: Meaning,
@@ -90,6 +101,10 @@ impl Report {
                 let cell =
                     if let Cell::Number(number) = cell { number.into() } else { text.to_owned().into() };
                 self.observations.push(Observation { named, cell, flag, status })
+            }
+            Meaning::Workup(test) => {
+                let statement = Statement { test, text: text.to_owned(), flag, status };
+                self.order.get_or_insert_default().statements.push(statement);
             }
             _ if status == Status::Withdrawn => {}
             Meaning::Mention(analyte, name) if qualitative::could_show(analyte, text) => {
@@ -140,8 +155,12 @@ impl Report {
                 (entry.status, entry.checked) = (Status::Preliminary, Checked::NO_RESULT);
             }
         }
+        if let Some(order) = &mut self.order {
+            order.issued = self.issued.map(seconds);
+        }
         Record {
             sample: self.sample,
+            order: self.order,
             identity: self.identity,
             entries: without_repeats(entries),
             table: None,
@@ -197,13 +216,8 @@ impl Report {
             }
             let analyte = found.named.analyte;
             let checked = unit::check(analyte, value, &found.cell, &verdict);
-            let status = match found.status {
-                _ if self.cancelled => Status::Withdrawn,
-                Status::Corrected if checked.is_none() => Status::Withdrawn,
-                Status::Confirmed if checked.is_some() => Status::Final,
-                Status::Preliminary | Status::Final if checked.is_none() => return None,
-                status => status,
-            };
+            let status =
+                if self.cancelled { Status::Withdrawn } else { found.status.given(checked.is_some())? };
             let checked = checked.unwrap_or(Checked::NO_RESULT);
             Some(Entry { analyte, status, issued: self.issued.map(seconds), checked })
         };

@@ -114,6 +114,12 @@ impl Wording {
         text
     }
 
+    pub fn say_value(&self, value: &Value) -> String {
+        let mut text = String::new();
+        self.append_value(value, &mut text);
+        text
+    }
+
     pub fn join(
         &self,
         messages: impl IntoIterator<Item = impl std::borrow::Borrow<Message>>,

@@ -6,12 +6,27 @@
 use hemalens_clinic::thrombophilia::{Assessment, Finding, Grade, Known, Status};
 use hemalens_lab::parse::name_key;
 use hemalens_study::Classes;
+use hemalens_wording::{Message, codes};
 
 const APS_LABELS: &[&str] = &["d4"];
 const APS_WORDS: &[&str] = &["aps", "apls", "antiphospholipid"];
 const DIRECT_DRUG_LABELS: &[&str] = &["t2", "t3", "t4"];
 const DIRECT_DRUG_WORDS: &[&str] = &["doac", "noac", "rivaroxaban", "apixaban", "edoxaban", "dabigatran"];
 const TREATMENT_STEMS: &[&str] = &["treat", "therap", "anticoag", "management", "prophyla", "behandl"];
+
+codes! {
+    /// Each names the predicted `class`.
+    pub enum Conflict in "thrombophilia_conflict" {
+        ApsIsMet = "aps_is_met",
+        ApsIsNotMet = "aps_is_not_met",
+        ApsIsOpen = "aps_is_open",
+        HighRiskDefect = "high_risk_defect",
+        LowestWithDefect = "lowest_with_defect",
+        LowestWithOpenTests = "lowest_with_open_tests",
+        DirectDrugIfTriple = "direct_drug_if_triple",
+        LeastTreatment = "least_treatment",
+    }
+}
 
 pub fn is_treatment(target: &str, classes: &Classes) -> bool {
     let is_papers =
@@ -25,7 +40,7 @@ fn means(name: &str, labels: &[&str], words: &[&str]) -> bool {
     labels.contains(&name_key(name).as_str()) || (has(words) && !has(&["no", "not", "non"]))
 }
 
-pub fn of_diagnosis(class: usize, classes: &Classes, assessment: &Assessment) -> Vec<String> {
+pub fn of_diagnosis(class: usize, classes: &Classes, assessment: &Assessment) -> Vec<Message> {
     let name = &classes.names[class];
     let (is_aps, is_grade) = (means(name, APS_LABELS, APS_WORDS), class < classes.ordered);
     let is_met = assessment.finding == Finding::Aps;
@@ -35,26 +50,17 @@ pub fn of_diagnosis(class: usize, classes: &Classes, assessment: &Assessment) ->
     applying(
         name,
         [
-            (is_met && !is_aps, "but the criteria for APS are met"),
-            (is_aps && is_excluded, "but the criteria for APS are not met"),
-            (is_aps && !is_met && !is_excluded, "but APS is not yet established by the criteria"),
-            (
-                has_high_risk_defect && class + 1 < classes.ordered,
-                "but there is a high-risk hereditary defect",
-            ),
-            (
-                is_lowest && assessment.hereditary.grade == Grade::Low,
-                "its lowest grade, but there is a hereditary defect",
-            ),
-            (
-                is_lowest && is_unsettled(assessment),
-                "its lowest grade, but the tests do not rule thrombophilia out",
-            ),
+            (is_met && !is_aps, Conflict::ApsIsMet),
+            (is_aps && is_excluded, Conflict::ApsIsNotMet),
+            (is_aps && !is_met && !is_excluded, Conflict::ApsIsOpen),
+            (has_high_risk_defect && class + 1 < classes.ordered, Conflict::HighRiskDefect),
+            (is_lowest && assessment.hereditary.grade == Grade::Low, Conflict::LowestWithDefect),
+            (is_lowest && is_unsettled(assessment), Conflict::LowestWithOpenTests),
         ],
     )
 }
 
-pub fn of_treatment(class: usize, classes: &Classes, assessment: &Assessment) -> Vec<String> {
+pub fn of_treatment(class: usize, classes: &Classes, assessment: &Assessment) -> Vec<Message> {
     let name = &classes.names[class];
     let is_direct_drug = means(name, DIRECT_DRUG_LABELS, DIRECT_DRUG_WORDS);
     let is_met = assessment.finding == Finding::Aps;
@@ -63,15 +69,9 @@ pub fn of_treatment(class: usize, classes: &Classes, assessment: &Assessment) ->
     applying(
         name,
         [
-            (
-                is_direct_drug && may_be_triple,
-                "a direct anticoagulant, but the patient is or may be triple positive",
-            ),
-            (is_met && (is_direct_drug || class + 1 < classes.ordered), "but the criteria for APS are met"),
-            (
-                is_lowest && assessment.hereditary.grade == Grade::High,
-                "its least treatment, but there is a high-risk hereditary defect",
-            ),
+            (is_direct_drug && may_be_triple, Conflict::DirectDrugIfTriple),
+            (is_met && (is_direct_drug || class + 1 < classes.ordered), Conflict::ApsIsMet),
+            (is_lowest && assessment.hereditary.grade == Grade::High, Conflict::LeastTreatment),
         ],
     )
 }
@@ -81,14 +81,15 @@ fn is_unsettled(assessment: &Assessment) -> bool {
     matches!(assessment.finding, PossibleAps | PossibleDefect | AntibodiesOnly | Incomplete)
 }
 
-fn applying<const N: usize>(predicted: &str, conflicts: [(bool, &str); N]) -> Vec<String> {
+fn applying<const N: usize>(predicted: &str, conflicts: [(bool, Conflict); N]) -> Vec<Message> {
     let applying = conflicts.into_iter().filter(|(applies, _)| *applies);
-    applying.map(|(_, conflict)| format!("The model predicts {predicted}, {conflict}")).collect()
+    applying.map(|(_, conflict)| conflict.message().with("class", predicted.to_owned())).collect()
 }
 
 #[cfg(test)]
 mod tests {
-    use hemalens_clinic::thrombophilia::{Rules, Workups};
+    use hemalens_clinic::thrombophilia::Rules;
+    use hemalens_lab::workup::Workups;
     use hemalens_lab::{Input, ReadOptions};
 
     use super::*;
@@ -105,7 +106,7 @@ mod tests {
     }
 
     /// For each patient, how many conflicts each class would raise.
-    fn counts(find: fn(usize, &Classes, &Assessment) -> Vec<String>, classes: &Classes) -> Vec<Vec<usize>> {
+    fn counts(find: fn(usize, &Classes, &Assessment) -> Vec<Message>, classes: &Classes) -> Vec<Vec<usize>> {
         let workups =
             Workups::read(&[Input::bytes("test", WORKUPS.as_bytes())], &ReadOptions::default()).unwrap();
         let assessments = workups.patients.iter().map(|workup| Rules::built_in().assess(workup));

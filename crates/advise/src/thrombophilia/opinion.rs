@@ -1,15 +1,20 @@
 //! A center's model applied to each patient's latest values.
 
-use hemalens_clinic::thrombophilia::{Assessment, Rules, Workup, Workups, column_key};
+use hemalens_clinic::thrombophilia::{Assessment, Rules};
+use hemalens_lab::hemostasis::Topic;
 use hemalens_lab::parse::name_key;
+use hemalens_lab::workup::Workups;
 use hemalens_lab::{ReadOptions, Table, quoted};
 use hemalens_learn::select_rows;
 use hemalens_study::feature::spans;
-use hemalens_study::grading::{effects, reason, strongest};
+use hemalens_study::grading::{effects, strongest};
 use hemalens_study::{Error, Feature, ModelFile, NewRows, Result};
+use hemalens_wording::{Message, Wording, message};
 use rayon::prelude::*;
 
-use super::{PATIENTS_PER_BLOCK, conflicts};
+use super::conflicts;
+
+pub(super) const PATIENTS_PER_BLOCK: usize = 256;
 
 const SHOWN_REASONS: usize = 4;
 /// The one feature that the rules can work out for a file that lacks it.
@@ -25,12 +30,10 @@ pub struct ModelSummary {
 }
 
 impl ModelSummary {
-    pub(super) fn caution(&self) -> Option<&'static str> {
+    pub(super) fn caution(&self) -> Option<Message> {
         match (self.withheld, self.simulated) {
-            (true, _) => {
-                Some("withheld, since treatment advice is never given from a model fitted to simulated data")
-            }
-            (false, true) => Some("the model was fitted to simulated data, and is for demonstration only"),
+            (true, _) => Some(message!(thrombophilia_model.withheld)),
+            (false, true) => Some(message!(thrombophilia_model.simulated)),
             (false, false) => None,
         }
     }
@@ -60,7 +63,7 @@ pub(super) struct Prediction {
 pub(super) struct CenterModel {
     file: ModelFile,
     /// For each feature, the work-up's column that it stands for.
-    keys: Vec<Option<&'static str>>,
+    topics: Vec<Option<Topic>>,
     is_treatment: bool,
     pub summary: ModelSummary,
 }
@@ -79,8 +82,8 @@ impl CenterModel {
             simulated: file.card.simulated,
             withheld,
         };
-        let keys = file.features.iter().map(|feature| column_key(&feature.name)).collect();
-        Self { file, keys, is_treatment, summary }
+        let topics = file.features.iter().map(|feature| Topic::of_header(&feature.name)).collect();
+        Self { file, topics, is_treatment, summary }
     }
 
     /// One for each patient, or none if the model is withheld.
@@ -89,6 +92,7 @@ impl CenterModel {
         workups: &Workups,
         rules: &Rules,
         options: &ReadOptions,
+        wording: &Wording,
     ) -> Result<Vec<Prediction>> {
         if self.summary.withheld || workups.patients.is_empty() {
             return Ok(Vec::new());
@@ -109,7 +113,10 @@ impl CenterModel {
                 prediction.warnings.extend(file.warnings(&encoded));
                 let Some(class) = scores.predicted[row] else { continue };
                 let reason = |(index, effect): (usize, f64)| {
-                    (index, reason(&file.features[index], &encoded[spans[index].clone()], effect))
+                    (
+                        index,
+                        wording.say(&reason(&file.features[index], &encoded[spans[index].clone()], effect)),
+                    )
                 };
                 prediction.class = Some(class as usize);
                 prediction.probabilities = scores.probabilities.row(row).to_vec();
@@ -123,37 +130,42 @@ impl CenterModel {
         Ok(predictions)
     }
 
-    pub fn opinion(&self, prediction: Option<&Prediction>, assessment: &Assessment) -> Opinion {
-        let mut warnings: Vec<String> = self.summary.caution().into_iter().map(String::from).collect();
+    pub fn opinion(
+        &self,
+        prediction: Option<&Prediction>,
+        assessment: &Assessment,
+        wording: &Wording,
+    ) -> Opinion {
+        let say = |message: Message| wording.say(&message);
+        let mut warnings: Vec<String> = self.summary.caution().into_iter().map(say).collect();
         warnings.extend(prediction.into_iter().flat_map(|prediction| prediction.warnings.clone()));
         let Some(Prediction { class: Some(class), probabilities, reasons, .. }) = prediction else {
             return Opinion { warnings, ..Opinion::default() };
         };
-        warnings.extend(reasons.iter().filter_map(|&(feature, _)| self.doubt(feature, assessment)));
+        warnings.extend(reasons.iter().filter_map(|&(feature, _)| self.doubt(feature, assessment)).map(say));
         let conflicts = if self.is_treatment { conflicts::of_treatment } else { conflicts::of_diagnosis };
         Opinion {
             predicted: Some(self.file.classes.names[*class].clone()),
             probabilities: probabilities.clone(),
             reasons: reasons.iter().map(|(_, reason)| reason.clone()).collect(),
-            conflicts: conflicts(*class, &self.file.classes, assessment),
+            conflicts: conflicts(*class, &self.file.classes, assessment).into_iter().map(say).collect(),
             warnings,
         }
     }
 
     /// The model takes a value as it is recorded, whatever drug the patient was on.
-    fn doubt(&self, feature: usize, assessment: &Assessment) -> Option<String> {
-        let key = self.keys[feature]?;
-        let latest = assessment.results.iter().rfind(|result| result.column == key)?;
-        let name = &self.file.features[feature].name;
-        (!latest.obstacles.is_empty()).then(|| format!("it relies on {name}, which cannot be interpreted"))
+    fn doubt(&self, feature: usize, assessment: &Assessment) -> Option<Message> {
+        let topic = self.topics[feature]?;
+        let latest = assessment.results.iter().rfind(|result| result.topic == topic)?;
+        (!latest.obstacles.is_empty()).then(|| {
+            message!(thrombophilia_model.spoiled_feature, feature = self.file.features[feature].name.clone())
+        })
     }
 
     /// A row for each patient, and a column for each feature.
     fn features_of(&self, workups: &Workups, rules: &Rules) -> Result<Table> {
         let patients = &workups.patients;
-        let apl_index = |patient: &Workup| {
-            rules.assess(patient).apl_index.map(|index| index.to_string()).unwrap_or_default()
-        };
+        let apl_index = |patient| rules.apl_index(patient).map(f64::from).into();
         let (mut columns, mut missing) = (Vec::new(), Vec::new());
         for Feature { name, .. } in &self.file.features {
             let derived =
@@ -171,5 +183,14 @@ impl CenterModel {
             quoted(&self.summary.name),
             missing.join(", ")
         )))
+    }
+}
+
+fn reason(feature: &Feature, encoded: &[f64], effect: f64) -> Message {
+    let (value, feature, effect) =
+        (feature.text(encoded), feature.label().to_string(), format!("{effect:+.2}"));
+    match value.is_empty() {
+        true => message!(thrombophilia_model.blank_feature, feature, effect),
+        false => message!(thrombophilia_model.feature, feature, value, effect),
     }
 }

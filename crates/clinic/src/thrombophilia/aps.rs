@@ -1,12 +1,16 @@
 //! Antiphospholipid syndrome by the Sydney (2006) and ACR/EULAR (2023) criteria.
 
+use hemalens_lab::hemostasis::Topic;
+use hemalens_lab::workup::Workup;
+use hemalens_wording::{Message, codes};
 use jiff::civil::Date;
 
-use super::columns::Field;
 use super::history::{Domain, Item, Points};
 use super::known::Known::{self, Maybe, No, Yes};
-use super::results::{Level, Results, Standing, Test};
-use super::workup::{days_between, within_years};
+use super::results::{Level, Results, Standing, severity};
+use super::rules::Rules;
+use super::terms::Test;
+use super::timing::{days_between, within_years};
 
 pub(super) const PERSISTENT_WEEKS: u8 = 12;
 const PERSISTENT_DAYS: i32 = 7 * PERSISTENT_WEEKS as i32;
@@ -14,31 +18,35 @@ const SYDNEY_YEARS: i16 = 5;
 const ENTRY_YEARS: i16 = 3;
 const POINTS_NEEDED: u8 = 3;
 
-const POSITIVE: Level = |face| face.abnormal;
-const MODERATE: Level = |face| face.moderate;
-const HIGH: Level = |face| face.high;
+const POSITIVE: Level = |severity| severity.abnormal;
+const MODERATE: Level = |severity| severity.moderate;
+const HIGH: Level = |severity| severity.high;
 
-/// Where a set of criteria stands.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Status {
-    Met,
-    /// An antibody is positive, and the criteria wait for its repeat.
-    Repeat,
-    /// Something untested, unrecorded or uninterpretable could still meet them.
-    Incomplete,
-    NotMet,
+codes! {
+    /// Where a set of criteria stands.
+    pub enum Status in "thrombophilia_status" {
+        Met = "met",
+        /// An antibody is positive, and the criteria wait for its repeat.
+        Repeat = "repeat",
+        /// Something untested, unrecorded or uninterpretable could still meet them.
+        Incomplete = "incomplete",
+        NotMet = "not_met",
+    }
+}
+
+codes! {
+    /// A laboratory item of the ACR/EULAR criteria.
+    pub enum Antibody in "thrombophilia_antibody" {
+        Persistent = "persistent",
+        Once = "once",
+        HighIggInBoth = "high_igg_in_both",
+        HighIggInOne = "high_igg_in_one",
+        ModerateIgg = "moderate_igg",
+        IgmOnly = "igm_only",
+    }
 }
 
 impl Status {
-    pub fn key(self) -> &'static str {
-        match self {
-            Self::Met => "met",
-            Self::Repeat => "repeat",
-            Self::Incomplete => "incomplete",
-            Self::NotMet => "not_met",
-        }
-    }
-
     fn new(met: Known, standings: [Standing; 5]) -> Self {
         let waits = standings.iter().any(|standing| matches!(standing, Standing::Once(_)))
             && !standings.iter().any(|standing| standing.confirmed() == Yes);
@@ -56,7 +64,7 @@ pub struct Sydney {
     pub status: Status,
     pub clinical: Known,
     /// The clinical items that are certain.
-    pub events: Vec<String>,
+    pub events: Vec<Message>,
     /// A test positive twice, at least 12 weeks apart.
     pub laboratory: Known,
     /// Both, within five years of each other.
@@ -79,7 +87,7 @@ pub struct DomainScore {
     pub domain: Domain,
     pub points: Points,
     /// What earns the certain points.
-    pub basis: Option<String>,
+    pub basis: Option<Message>,
 }
 
 pub(super) fn standings(results: &Results) -> [Standing; 5] {
@@ -110,7 +118,7 @@ pub(super) fn sydney(history: &[Item], results: &Results) -> Sydney {
     Sydney {
         status: Status::new(met, standings),
         clinical: Known::any(history.iter().map(|item| item.sydney)),
-        events: history.iter().filter(|item| item.sydney == Yes).map(Item::describe).collect(),
+        events: history.iter().filter(|item| item.sydney == Yes).map(Item::message).collect(),
         laboratory: Known::any(standings.map(Standing::confirmed)),
         in_time: met,
     }
@@ -149,19 +157,19 @@ fn clinical_score(domain: Domain, history: &[Item]) -> DomainScore {
     DomainScore {
         domain,
         points: items.map(|item| item.points).fold(Points::default(), Points::or),
-        basis: certain.max_by_key(|item| (item.points.least, item.date)).map(Item::describe),
+        basis: certain.max_by_key(|item| (item.points.least, item.date)).map(Item::message),
     }
 }
 
 /// The score of a domain whose items are given from the highest down.
-fn highest(domain: Domain, items: &[(Known, u8, &str)]) -> DomainScore {
+fn highest(domain: Domain, items: &[(Known, u8, Antibody)]) -> DomainScore {
     DomainScore {
         domain,
         points: items
             .iter()
             .map(|&(holds, points, _)| Points::when(holds, points))
             .fold(Points::default(), Points::or),
-        basis: items.iter().find(|item| item.0 == Yes).map(|item| item.2.to_owned()),
+        basis: items.iter().find(|item| item.0 == Yes).map(|item| item.2.message()),
     }
 }
 
@@ -169,7 +177,7 @@ fn lupus_score(standing: Standing) -> DomainScore {
     let once = standing.is_abnormal() || standing == Standing::Passed;
     highest(
         Domain::LupusAnticoagulant,
-        &[(standing.confirmed(), 5, "persistent"), (once.into(), 1, "positive once")],
+        &[(standing.confirmed(), 5, Antibody::Persistent), (once.into(), 1, Antibody::Once)],
     )
 }
 
@@ -180,10 +188,10 @@ fn solid_phase_score(moderate: [Standing; 5], high: [Standing; 5]) -> DomainScor
     highest(
         Domain::SolidPhase,
         &[
-            (acl_high & b2gp1_high, 7, "persistent high IgG in both"),
-            (acl_high | b2gp1_high, 5, "persistent high IgG in one"),
-            (acl_igg | b2gp1_igg, 4, "persistent moderate IgG"),
-            (acl_igm | b2gp1_igm, 1, "persistent IgM only"),
+            (acl_high & b2gp1_high, 7, Antibody::HighIggInBoth),
+            (acl_high | b2gp1_high, 5, Antibody::HighIggInOne),
+            (acl_igg | b2gp1_igg, 4, Antibody::ModerateIgg),
+            (acl_igm | b2gp1_igm, 1, Antibody::IgmOnly),
         ],
     )
 }
@@ -196,34 +204,41 @@ pub(super) fn triple_positive(standings: [Standing; 5]) -> Known {
     lupus & (acl_igg | acl_igm) & (b2gp1_igg | b2gp1_igm)
 }
 
-/// How many of lupus anticoagulant, aCL and anti-β2GP1 were positive when last tested, at face value.
-pub(super) fn apl_index(results: &Results) -> Option<u8> {
-    let latest = Test::ANTIBODIES.map(|test| results.of(test).last().map(|result| result.face.abnormal));
-    let [lupus, acl_igg, acl_igm, b2gp1_igg, b2gp1_igm] = latest.map(|known| known == Some(Yes));
-    let count = u8::from(lupus) + u8::from(acl_igg || acl_igm) + u8::from(b2gp1_igg || b2gp1_igm);
-    latest.iter().any(Option::is_some).then_some(count)
+impl Rules {
+    /// How many of lupus anticoagulant, aCL and anti-β2GP1 were positive when last tested, at face value.
+    pub fn apl_index(&self, workup: &Workup) -> Option<u8> {
+        let latest = Test::ANTIBODIES.map(|test| {
+            let mut entries = workup.records.iter().flat_map(|record| &record.entries);
+            let (_, value) =
+                entries.rfind(|(topic, _)| Test::in_topic(*topic).is_some_and(|(own, _)| own == test))?;
+            Some(severity(test, value, workup.sex, self).abnormal)
+        });
+        let [lupus, acl_igg, acl_igm, b2gp1_igg, b2gp1_igm] = latest.map(|known| known == Some(Yes));
+        let count = u8::from(lupus) + u8::from(acl_igg || acl_igm) + u8::from(b2gp1_igg || b2gp1_igm);
+        latest.iter().any(Option::is_some).then_some(count)
+    }
 }
 
 /// The history columns that an open set of criteria waits for.
-pub(super) fn open_questions(history: &[Item], sydney: &Sydney, acr_eular: &AcrEular) -> Vec<Field> {
+pub(super) fn open_questions(history: &[Item], sydney: &Sydney, acr_eular: &AcrEular) -> Vec<Topic> {
     let is_open = |status| matches!(status, Status::Repeat | Status::Incomplete);
-    let mut fields = Vec::new();
+    let mut topics = Vec::new();
     for item in history {
         let is_dated_event = |other: &Item| other.sydney == Yes && other.date.is_some();
         let sydney_needs = item.sydney == Yes
             || sydney.clinical != Yes
             || sydney.laboratory == Yes && history.iter().any(is_dated_event);
         if is_open(sydney.status) && sydney_needs {
-            fields.extend(item.open_question(item.sydney));
+            topics.extend(item.open_question(item.sydney));
         }
         if is_open(acr_eular.status) {
             let is_short = acr_eular.clinical.least < POINTS_NEEDED && item.points.most > item.points.least;
-            fields.extend(is_short.then_some(item.ask));
+            topics.extend(is_short.then_some(item.ask));
             let is_undated = acr_eular.entry != Yes && item.points.least > 0;
-            fields.extend(item.open_question(is_undated.into()));
+            topics.extend(item.open_question(is_undated.into()));
         }
     }
-    fields.sort_unstable();
-    fields.dedup();
-    fields
+    topics.sort_unstable();
+    topics.dedup();
+    topics
 }

@@ -1,59 +1,35 @@
 //! Everything that the rules say of one patient.
 
 use hemalens_lab::Sex;
+use hemalens_lab::hemostasis::{Topic, Value};
+use hemalens_lab::workup::Workup;
+use hemalens_wording::{Message, codes, list, message};
 use jiff::civil::Date;
 
 use super::aps::{self, AcrEular, Status, Sydney};
-use super::columns::Field;
 use super::follow_up::{self, Action, Step};
-use super::hereditary::{self, Grade, Hereditary, LEVELS};
+use super::hereditary::{self, Hereditary, LEVELS};
 use super::history;
-use super::interference::{Condition, UNTIL_DENIED};
+use super::interference::UNTIL_DENIED;
 use super::known::Known::{self, Maybe, No, Yes};
-use super::results::{Results, Standing, Test, TestResult};
+use super::results::{Results, Standing, TestResult};
 use super::rules::Rules;
-use super::workup::Workup;
+use super::terms::{Condition, Grade, Test};
+use super::timing::at_sampling;
 
 const ADULT_YEARS: f64 = 18.0;
 
-/// The first that applies sums up a patient.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Finding {
-    Aps,
-    HighRiskDefect,
-    PossibleAps,
-    PossibleDefect,
-    AntibodiesOnly,
-    LowRiskDefect,
-    Incomplete,
-    NoEvidence,
-}
-
-impl Finding {
-    pub fn key(self) -> &'static str {
-        match self {
-            Self::Aps => "aps",
-            Self::HighRiskDefect => "high_risk_defect",
-            Self::PossibleAps => "possible_aps",
-            Self::PossibleDefect => "possible_defect",
-            Self::AntibodiesOnly => "antibodies_only",
-            Self::LowRiskDefect => "low_risk_defect",
-            Self::Incomplete => "incomplete",
-            Self::NoEvidence => "no_evidence",
-        }
-    }
-
-    pub fn label(self) -> &'static str {
-        match self {
-            Self::Aps => "Criteria for antiphospholipid syndrome are met",
-            Self::HighRiskDefect => "High-risk hereditary defect",
-            Self::PossibleAps => "Antiphospholipid syndrome is possible, not established",
-            Self::PossibleDefect => "A hereditary defect is possible, not established",
-            Self::AntibodiesOnly => "Antiphospholipid antibodies, without the criteria",
-            Self::LowRiskDefect => "Low-risk hereditary defect",
-            Self::Incomplete => "The work-up is incomplete",
-            Self::NoEvidence => "No evidence of thrombophilia in these tests",
-        }
+codes! {
+    /// The first that applies sums up a patient.
+    pub enum Finding in "thrombophilia_finding" {
+        Aps = "aps",
+        HighRiskDefect = "high_risk_defect",
+        PossibleAps = "possible_aps",
+        PossibleDefect = "possible_defect",
+        AntibodiesOnly = "antibodies_only",
+        LowRiskDefect = "low_risk_defect",
+        Incomplete = "incomplete",
+        NoEvidence = "no_evidence",
     }
 }
 
@@ -66,17 +42,19 @@ pub struct Assessment {
     pub sydney: Sydney,
     pub acr_eular: AcrEular,
     /// The antibodies that are or were positive, with their course.
-    pub antibodies: Vec<String>,
+    pub antibodies: Vec<Message>,
     pub apl_index: Option<u8>,
     pub triple_positive: Known,
     pub hereditary: Hereditary,
     pub results: Vec<TestResult>,
     /// What bears on the present treatment.
-    pub alerts: Vec<String>,
+    pub alerts: Vec<Message>,
     pub steps: Vec<Step>,
     /// The keys of the history columns for which the criteria wait.
     pub history_needed: Vec<&'static str>,
-    pub warnings: Vec<String>,
+    /// Whether some result is pending, preliminary or damaged.
+    pub awaits_results: bool,
+    pub warnings: Vec<Message>,
 }
 
 impl Rules {
@@ -86,7 +64,7 @@ impl Rules {
         let standings = aps::standings(&results);
         let sydney = aps::sydney(&history, &results);
         let acr_eular = aps::acr_eular(&history, &results);
-        let hereditary = hereditary::assess(&results, self);
+        let hereditary = hereditary::assess(&results, workup.awaits_results, self);
         let steps = follow_up::steps(&results, standings, self);
         let triple_positive = aps::triple_positive(standings);
 
@@ -115,10 +93,11 @@ impl Rules {
             age_years: workup.age_years(),
             finding,
             antibodies: Test::ANTIBODIES.into_iter().zip(standings).filter_map(course).collect(),
-            apl_index: aps::apl_index(&results),
+            apl_index: self.apl_index(workup),
             triple_positive,
             alerts: triple_alert(triple_positive, standings, workup).into_iter().collect(),
-            history_needed: questions.into_iter().map(|field| field.column().key.as_str()).collect(),
+            history_needed: questions.into_iter().map(Topic::key).collect(),
+            awaits_results: workup.awaits_results,
             warnings: warnings(workup, &results),
             sydney,
             acr_eular,
@@ -129,59 +108,61 @@ impl Rules {
     }
 }
 
-fn course((test, standing): (Test, Standing)) -> Option<String> {
-    let course = match standing {
-        Standing::Confirmed(first, last) => format!("persistent ({first} and {last})"),
-        Standing::Once(Some(date)) => format!("positive on {date}, not yet confirmed"),
-        Standing::Once(None) => "positive, undated and not yet confirmed".into(),
-        Standing::Passed => "positive once, then negative".into(),
+fn course((test, standing): (Test, Standing)) -> Option<Message> {
+    Some(match standing {
+        Standing::Confirmed(first, last) => message!(
+            thrombophilia_detail.persistent,
+            test,
+            first = first.to_string(),
+            last = last.to_string()
+        ),
+        Standing::Once(Some(date)) => {
+            message!(thrombophilia_detail.positive_once, test, date = date.to_string())
+        }
+        Standing::Once(None) => message!(thrombophilia_detail.positive_undated, test),
+        Standing::Passed => message!(thrombophilia_detail.passed, test),
         _ => return None,
-    };
-    Some(format!("{} {course}", test.label()))
+    })
 }
 
-fn triple_alert(triple_positive: Known, standings: [Standing; 5], workup: &Workup) -> Option<String> {
+fn triple_alert(triple_positive: Known, standings: [Standing; 5], workup: &Workup) -> Option<Message> {
     let [lupus, acl_igg, acl_igm, b2gp1_igg, b2gp1_igm] = standings.map(Standing::is_abnormal);
     let positives = [lupus, acl_igg || acl_igm, b2gp1_igg || b2gp1_igm].into_iter().filter(|&is| is).count();
-    let state = match triple_positive {
-        Yes => "Triple positive",
-        Maybe if positives == 2 => "Triple positivity is not excluded",
-        Maybe | No => return None,
-    };
-    let drugs = workup.stated(Field::Anticoagulant).next_back().map(|(_, value)| Condition::drugs(value));
+    let drugs = workup.stated(Topic::Anticoagulant).next_back().map(|(_, value)| Condition::drugs(value));
     let is_on_direct_drug = drugs
         .iter()
         .flatten()
         .any(|drug| matches!(drug, Condition::XaInhibitor | Condition::ThrombinInhibitor));
-    let review =
-        if is_on_direct_drug { ". The last recorded drug is a direct anticoagulant: review it" } else { "" };
-    Some(format!("{state}: EULAR 2019 advises against rivaroxaban in triple-positive APS{review}"))
+    Some(match (triple_positive, is_on_direct_drug) {
+        (Yes, false) => message!(thrombophilia_step.triple_positive),
+        (Yes, true) => message!(thrombophilia_step.triple_positive_on_direct_drug),
+        (Maybe, false) if positives == 2 => message!(thrombophilia_step.possibly_triple),
+        (Maybe, true) if positives == 2 => message!(thrombophilia_step.possibly_triple_on_direct_drug),
+        (Maybe | No, _) => return None,
+    })
 }
 
-fn warnings(workup: &Workup, results: &Results) -> Vec<String> {
+fn warnings(workup: &Workup, results: &Results) -> Vec<Message> {
     let mut warnings = workup.warnings.clone();
     let has_levels = LEVELS.into_iter().any(|test| !results.of(test).is_empty());
-    let is_clotting_test = |(field, _): &(Field, _)| {
-        Test::in_field(*field)
+    let is_clotting_test = |(topic, _): &(Topic, _)| {
+        Test::in_topic(*topic)
             .is_some_and(|(test, _)| test == Test::LupusAnticoagulant || LEVELS.contains(&test))
     };
     let mut sampled = workup.records.iter().filter(|record| record.entries.iter().any(is_clotting_test));
-    if sampled.any(|record| workup.at_sampling(record, Field::Anticoagulant, UNTIL_DENIED).is_empty()) {
-        warnings.push("No anticoagulant is recorded, and the results are read as taken without one".into());
+    if sampled.any(|record| at_sampling(workup, record, Topic::Anticoagulant, UNTIL_DENIED).is_empty()) {
+        warnings.push(message!(thrombophilia_warning.no_anticoagulant));
     }
     if has_levels && workup.age_years().is_some_and(|age| age < ADULT_YEARS) {
-        warnings.push("The lower limits are adults', and healthy children can fall below them".into());
+        warnings.push(message!(thrombophilia_warning.child));
     }
     for test in LEVELS {
         let is_normal_after =
             |last: Date| results.of(test).iter().any(|r| r.abnormal() == No && r.date > Some(last));
         match hereditary::level_standing(results, test) {
-            Standing::Passed => warnings.push(format!("One low {} was normal on repeat", test.label())),
+            Standing::Passed => warnings.push(message!(thrombophilia_warning.normal_on_repeat, test)),
             Standing::Confirmed(_, last) if is_normal_after(last) => {
-                warnings.push(format!(
-                    "A later {} was normal, so the deficiency may have been acquired",
-                    test.label()
-                ));
+                warnings.push(message!(thrombophilia_warning.later_normal, test));
             }
             _ => {}
         }
@@ -190,22 +171,25 @@ fn warnings(workup: &Workup, results: &Results) -> Vec<String> {
 }
 
 impl Assessment {
-    /// Alerts, tests and questions, as sentences.
-    pub fn next_steps(&self) -> Vec<String> {
+    /// Alerts, tests and questions.
+    pub fn next_steps(&self) -> Vec<Message> {
         let referral = match self.finding {
-            Finding::Aps | Finding::HighRiskDefect => Some("Review by a hemostasis specialist".to_owned()),
-            Finding::AntibodiesOnly => {
-                Some("Assess the antibodies clinically: failing the criteria does not exclude APS".to_owned())
-            }
+            Finding::Aps | Finding::HighRiskDefect => Some(message!(thrombophilia_step.specialist)),
+            Finding::AntibodiesOnly => Some(message!(thrombophilia_step.assess_antibodies)),
             _ => None,
         };
-        let questions = (!self.history_needed.is_empty())
-            .then(|| format!("Complete the history: {}", self.history_needed.join(", ")));
+        let questions = (!self.history_needed.is_empty()).then(|| {
+            message!(
+                thrombophilia_step.complete_history,
+                columns = list(", ", self.history_needed.iter().copied())
+            )
+        });
         self.alerts
             .iter()
             .cloned()
             .chain(referral)
-            .chain(self.steps.iter().map(Step::to_string))
+            .chain(self.awaits_results.then(|| message!(thrombophilia_step.await_results)))
+            .chain(self.steps.iter().map(Step::message))
             .chain(questions)
             .collect()
     }
@@ -223,53 +207,50 @@ impl Assessment {
     }
 
     /// Why the finding and the statuses are what they are.
-    pub fn reasons(&self) -> Vec<String> {
+    pub fn reasons(&self) -> Vec<Message> {
         let sydney = &self.sydney;
         let why = match (sydney.status, sydney.clinical, sydney.laboratory) {
-            (Status::Met, ..) => "a clinical item and a persistent antibody within five years",
-            (_, _, No) => "no antibody is persistent",
-            (_, No, _) => "no clinical item",
-            (Status::NotMet, ..) => "more than five years lie between the event and the positive tests",
-            (Status::Repeat, ..) => "one positive test needs its repeat after 12 weeks",
-            (_, _, Maybe) => "not every antibody has a usable result",
+            (Status::Met, ..) => message!(thrombophilia_reason.sydney_met),
+            (_, _, No) => message!(thrombophilia_reason.sydney_no_antibody),
+            (_, No, _) => message!(thrombophilia_reason.sydney_no_item),
+            (Status::NotMet, ..) => message!(thrombophilia_reason.sydney_too_far_apart),
+            (Status::Repeat, ..) => message!(thrombophilia_reason.sydney_awaits_repeat),
+            (_, _, Maybe) => message!(thrombophilia_reason.sydney_untested),
             (_, _, Yes) => {
-                "an antibody is persistent, and a dated clinical item within five years would meet the criteria"
+                message!(thrombophilia_reason.sydney_awaits_item)
             }
         };
-        let mut reasons = vec![format!("Sydney: {why}")];
-        reasons.extend(sydney.events.iter().map(|event| format!("Clinical item: {event}")));
+        let mut reasons = vec![why];
+        reasons.extend(
+            sydney
+                .events
+                .iter()
+                .map(|event| message!(thrombophilia_reason.clinical_item, event = event.clone())),
+        );
         if self.finding == Finding::NoEvidence {
-            reasons.push("Every test is normal, which does not exclude a cause that they do not seek".into());
+            reasons.push(message!(thrombophilia_reason.all_normal));
         }
         let acr = &self.acr_eular;
         if acr.entry == No && acr.clinical.least > 0 && acr.laboratory.least > 0 {
-            reasons.push("ACR/EULAR: no positive test within three years of a clinical item".into());
+            reasons.push(message!(thrombophilia_reason.no_acr_entry));
         }
-        reasons.extend(
-            self.hereditary.defects.iter().map(|defect| format!("{}: {}", defect.name, defect.basis)),
-        );
+        reasons.extend(self.hereditary.defects.iter().map(|defect| {
+            message!(
+                thrombophilia_reason.hereditary_defect,
+                defect = defect.name.clone(),
+                basis = defect.basis.clone()
+            )
+        }));
         let abnormal =
             self.results.iter().filter(|result| result.obstacles.is_empty() && result.abnormal() != No);
-        let measured =
-            abnormal.filter(|result| result.value != result.verdict && result.verdict != "unreadable");
-        reasons.extend(measured.map(|result| format!("{}: {}", result.describe(), result.verdict)));
+        let measured = abnormal.filter(|result| matches!(result.value, Value::Number(_)));
+        reasons.extend(measured.map(|result| {
+            message!(
+                thrombophilia_reason.result_not_normal,
+                result = result.message(),
+                verdict = result.verdict
+            )
+        }));
         reasons
-    }
-}
-
-impl TestResult {
-    /// As in `Protein C 52 % on 2026-03-02`.
-    pub fn describe(&self) -> String {
-        let date = self.date.map(|date| format!(" on {date}")).unwrap_or_default();
-        format!("{} {}{date}", self.label, self.value)
-    }
-
-    /// Why it cannot be interpreted; empty if it can.
-    pub fn why_spoiled(&self) -> String {
-        let clauses = self
-            .obstacles
-            .iter()
-            .map(|obstacle| format!("{} with {}", obstacle.effect, obstacle.condition.label()));
-        clauses.collect::<Vec<_>>().join(" and ")
     }
 }

@@ -1,40 +1,18 @@
 //! Hereditary defects and their grades.
 
-use serde::Deserialize;
+use hemalens_wording::{Message, message};
 
 use super::known::Known::{self, Maybe, No, Yes};
-use super::results::{Results, Standing, Test};
+use super::results::{Results, Standing};
 use super::rules::Rules;
-
-/// In rising order of concern.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Grade {
-    /// Every test is done, interpretable and normal.
-    NoneFound,
-    /// No defect is established, and some test is missing, spoiled or to be repeated.
-    Undetermined,
-    Low,
-    High,
-}
-
-impl Grade {
-    pub fn key(self) -> &'static str {
-        match self {
-            Self::NoneFound => "none_found",
-            Self::Undetermined => "undetermined",
-            Self::Low => "low",
-            Self::High => "high",
-        }
-    }
-}
+use super::terms::{Grade, Test};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Defect {
-    pub name: String,
+    pub name: Message,
     pub grade: Grade,
     /// What shows it.
-    pub basis: String,
+    pub basis: Message,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -49,7 +27,7 @@ pub(super) const LEVELS: [Test; 3] = [Test::Antithrombin, Test::ProteinC, Test::
 
 /// Two low values confirm each other if they are of different days.
 pub(super) fn level_standing(results: &Results, test: Test) -> Standing {
-    results.standing(test, |face| face.abnormal, 1)
+    results.standing(test, |severity| severity.abnormal, 1)
 }
 
 /// A genotype does not change, so one result is enough, and of two that differ the worse is taken.
@@ -62,14 +40,17 @@ pub(super) struct Genotype {
 
 impl Genotype {
     pub fn new(results: &Results, test: Test) -> Self {
-        let faces = || results.of(test).iter().map(|result| result.face);
-        let mutated = faces().map(|face| face.abnormal).max().unwrap_or(Maybe);
-        let zygosities =
-            || faces().filter(|face| face.abnormal == Yes && face.high != Maybe).map(|face| face.high);
+        let severities = || results.of(test).iter().map(|result| result.severity);
+        let mutated = severities().map(|severity| severity.abnormal).max().unwrap_or(Maybe);
+        let zygosities = || {
+            severities()
+                .filter(|severity| severity.abnormal == Yes && severity.high != Maybe)
+                .map(|severity| severity.high)
+        };
         Self {
             mutated,
             homozygous: zygosities().max().unwrap_or(mutated & Maybe),
-            is_discordant: (mutated == Yes && faces().any(|face| face.abnormal == No))
+            is_discordant: (mutated == Yes && severities().any(|severity| severity.abnormal == No))
                 || zygosities().min() != zygosities().max(),
         }
     }
@@ -81,39 +62,52 @@ pub(super) fn unexplained_resistance(results: &Results) -> bool {
         && Genotype::new(results, Test::FactorVLeiden).mutated != Yes
 }
 
-pub(super) fn assess(results: &Results, rules: &Rules) -> Hereditary {
+pub(super) fn assess(results: &Results, awaits_results: bool, rules: &Rules) -> Hereditary {
     let genotypes = GENES.map(|test| Genotype::new(results, test));
     let mut defects = Vec::new();
-    let mut is_open = unexplained_resistance(results);
+    let mut is_open = awaits_results || unexplained_resistance(results);
     for (test, genotype) in GENES.into_iter().zip(genotypes) {
         is_open |= genotype.mutated == Maybe;
         if genotype.mutated == Yes {
             let (name, grade) = match genotype.homozygous {
-                Yes => (format!("homozygous {}", test.label()), Grade::High),
-                No => (format!("heterozygous {}", test.label()), Grade::Low),
-                Maybe => (format!("{} of unknown zygosity", test.label()), Grade::Low),
+                Yes => (message!(thrombophilia_defect.homozygous, test), Grade::High),
+                No => (message!(thrombophilia_defect.heterozygous, test), Grade::Low),
+                Maybe => (message!(thrombophilia_defect.unknown_zygosity, test), Grade::Low),
             };
-            let basis =
-                if genotype.homozygous == Maybe { "DNA test; high risk if homozygous" } else { "DNA test" };
-            defects.push(Defect { name, grade, basis: basis.into() });
+            let basis = if genotype.homozygous == Maybe {
+                message!(thrombophilia_defect.by_dna_without_zygosity)
+            } else {
+                message!(thrombophilia_defect.by_dna)
+            };
+            defects.push(Defect { name, grade, basis });
         }
     }
     if genotypes.iter().all(|genotype| genotype.mutated == Yes) {
-        let name = "factor V Leiden and F2 G20210A together".into();
-        defects.push(Defect { name, grade: Grade::High, basis: "DNA tests".into() });
+        let name = message!(thrombophilia_defect.both_mutations);
+        defects.push(Defect {
+            name,
+            grade: Grade::High,
+            basis: message!(thrombophilia_defect.by_both_dna_tests),
+        });
     }
     for test in LEVELS {
         let standing = level_standing(results, test);
         is_open |= standing.confirmed() == Maybe;
         let Standing::Confirmed(first, last) = standing else { continue };
-        let scheme = format!("; {}", rules.grades.scheme);
-        let (grade, scheme) = match test {
-            Test::ProteinC => (rules.grades.protein_c, scheme),
-            Test::ProteinS => (rules.grades.protein_s, scheme),
-            _ => (Grade::High, String::new()),
+        let (first, last) = (first.to_string(), last.to_string());
+        let (grade, basis) = match test {
+            Test::Antithrombin => (Grade::High, message!(thrombophilia_defect.by_two_levels, first, last)),
+            _ => (
+                if test == Test::ProteinC { rules.grades.protein_c } else { rules.grades.protein_s },
+                message!(
+                    thrombophilia_defect.by_two_levels_and_scheme,
+                    first,
+                    last,
+                    scheme = rules.grades.scheme.0.clone()
+                ),
+            ),
         };
-        let basis = format!("low on {first} and {last}{scheme}");
-        defects.push(Defect { name: format!("{} deficiency", test.label()), grade, basis });
+        defects.push(Defect { name: message!(thrombophilia_defect.deficiency, test), grade, basis });
     }
     let without_defects = if is_open { Grade::Undetermined } else { Grade::NoneFound };
     Hereditary { grade: defects.iter().map(|defect| defect.grade).max().unwrap_or(without_defects), defects }

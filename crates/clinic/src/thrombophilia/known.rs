@@ -2,6 +2,7 @@
 
 use std::ops::{BitAnd, BitOr, Not};
 
+use hemalens_lab::hemostasis::Value;
 use hemalens_lab::{Bound, Reading};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -18,6 +19,11 @@ impl Known {
             Self::Maybe => "maybe",
             Self::Yes => "yes",
         }
+    }
+
+    /// The answer of a yes/no column.
+    pub(super) fn of_answer(value: &Value) -> Self {
+        if let Value::Choice(choice) = value { (*choice == "yes").into() } else { Self::Maybe }
     }
 
     pub(super) fn any(values: impl IntoIterator<Item = Self>) -> Self {

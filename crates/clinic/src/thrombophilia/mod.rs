@@ -1,6 +1,6 @@
 //! Published criteria applied to thrombophilia work-ups, with no model.
 //!
-//! [`Workups::read`] joins dated rows into patients, and [`Rules::assess`] gives each an [`Assessment`].
+//! [`Rules::assess`] gives each patient's [`Workup`](hemalens_lab::workup::Workup) an [`Assessment`].
 //! The history becomes clinical items; each result is held against its limit and the interference table;
 //! a test's results over time give it a standing; the criteria and the follow-up read only those.
 //!
@@ -9,30 +9,26 @@
 
 mod aps;
 mod assessment;
-mod columns;
 mod follow_up;
 mod hereditary;
 mod history;
 mod interference;
 mod known;
-mod read;
 mod results;
 mod rules;
-mod sheet;
+mod terms;
 #[cfg(test)]
 mod tests;
-mod workup;
+mod timing;
 
 pub use aps::{AcrEular, DomainScore, Status, Sydney};
 pub use assessment::{Assessment, Finding};
-pub use columns::{Column, Group, Kind, columns};
-pub use follow_up::{Action, Step};
-pub use hereditary::{Defect, Grade, Hereditary};
+pub use follow_up::{Action, Doubt, Step};
+pub use hemalens_lab::hemostasis::{Template, columns};
+pub use hereditary::{Defect, Hereditary};
 pub use history::{Domain, Points};
-pub use interference::{Condition, Obstacle};
+pub use interference::Obstacle;
 pub use known::Known;
-pub use read::{Workups, column_key};
-pub use results::{Test, TestResult};
+pub use results::{TestResult, Verdict};
 pub use rules::Rules;
-pub use sheet::Template;
-pub use workup::Workup;
+pub use terms::{Condition, Grade, Test};

@@ -1,98 +1,40 @@
 //! Each laboratory result held against its limit, and what a test's results say together over time.
 
+use hemalens_lab::hemostasis::{Topic, Value};
+use hemalens_lab::workup::Workup;
 use hemalens_lab::{Flag, Reading, Sex};
+use hemalens_wording::{Message, codes, list, message};
 use jiff::civil::Date;
-use serde::Deserialize;
 
-use super::columns::Field;
 use super::history::Item;
 use super::interference::{self, Obstacle};
 use super::known::Known::{self, Maybe, No, Yes};
 use super::rules::Rules;
-use super::workup::{Value, Workup, days_between};
+use super::terms::Test;
+use super::timing::days_between;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Test {
-    LupusAnticoagulant,
-    AclIgg,
-    AclIgm,
-    B2gp1Igg,
-    B2gp1Igm,
-    FactorVLeiden,
-    F2G20210a,
-    ApcRatio,
-    Antithrombin,
-    ProteinC,
-    ProteinS,
-}
-
-impl Test {
-    pub const ANTIBODIES: [Self; 5] =
-        [Self::LupusAnticoagulant, Self::AclIgg, Self::AclIgm, Self::B2gp1Igg, Self::B2gp1Igm];
-
-    /// As it is written within a sentence.
-    pub fn label(self) -> &'static str {
-        match self {
-            Self::LupusAnticoagulant => "lupus anticoagulant",
-            Self::AclIgg => "aCL IgG",
-            Self::AclIgm => "aCL IgM",
-            Self::B2gp1Igg => "anti-β2GP1 IgG",
-            Self::B2gp1Igm => "anti-β2GP1 IgM",
-            Self::FactorVLeiden => "factor V Leiden",
-            Self::F2G20210a => "F2 G20210A",
-            Self::ApcRatio => "APC resistance ratio",
-            Self::Antithrombin => "antithrombin",
-            Self::ProteinC => "protein C",
-            Self::ProteinS => "protein S",
-        }
-    }
-
-    pub(super) fn is_titer(self) -> bool {
-        Self::ANTIBODIES[1..].contains(&self)
-    }
-
-    /// The test in a column, and the assay if the column names one.
-    pub(super) fn in_field(field: Field) -> Option<(Self, Option<Assay>)> {
-        Some(match field {
-            Field::LupusAnticoagulant => (Self::LupusAnticoagulant, None),
-            Field::AclIgg => (Self::AclIgg, None),
-            Field::AclIgm => (Self::AclIgm, None),
-            Field::B2gp1Igg => (Self::B2gp1Igg, None),
-            Field::B2gp1Igm => (Self::B2gp1Igm, None),
-            Field::FactorVLeiden => (Self::FactorVLeiden, None),
-            Field::F2G20210a => (Self::F2G20210a, None),
-            Field::ApcRatio => (Self::ApcRatio, None),
-            Field::Antithrombin => (Self::Antithrombin, None),
-            Field::AntithrombinXa => (Self::Antithrombin, Some(Assay::Xa)),
-            Field::AntithrombinIia => (Self::Antithrombin, Some(Assay::Iia)),
-            Field::ProteinC => (Self::ProteinC, None),
-            Field::ProteinCChromogenic => (Self::ProteinC, Some(Assay::Chromogenic)),
-            Field::ProteinS => (Self::ProteinS, None),
-            Field::FreeProteinS => (Self::ProteinS, Some(Assay::Antigen)),
-            _ => return None,
-        })
+codes! {
+    /// What a result means. A result in words has the verdict of the same key.
+    pub enum Verdict in "thrombophilia_verdict" {
+        Unreadable = "unreadable",
+        Spoiled = "spoiled",
+        Flagged = "flagged",
+        HighTiter = "high_titer",
+        ModerateTiter = "moderate_titer",
+        Negative = "negative",
+        Borderline = "borderline",
+        Positive = "positive",
+        Normal = "normal",
+        Low = "low",
+        Heterozygous = "heterozygous",
+        Homozygous = "homozygous",
+        Present = "present",
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub(super) enum Assay {
-    Xa,
-    Iia,
-    Clotting,
-    Chromogenic,
-    Antigen,
-}
-
-impl Assay {
-    pub fn measures(self, test: Test) -> bool {
-        matches!(
-            (test, self),
-            (Test::Antithrombin, Self::Xa | Self::Iia)
-                | (Test::ProteinC, Self::Clotting | Self::Chromogenic)
-                | (Test::ProteinS, Self::Clotting | Self::Antigen)
-        )
+impl Verdict {
+    fn of_choice(choice: &str) -> Self {
+        Self::ALL.into_iter().find(|verdict| verdict.key() == choice).unwrap_or(Self::Unreadable)
     }
 }
 
@@ -100,22 +42,19 @@ impl Assay {
 #[derive(Clone, Debug, PartialEq)]
 pub struct TestResult {
     pub test: Test,
-    /// The key and label of its column, which may name the assay.
-    pub column: &'static str,
-    pub label: &'static str,
+    /// Its column, which may name the assay.
+    pub topic: Topic,
     pub date: Option<Date>,
-    /// With its unit.
-    pub value: String,
-    /// What it means, in a word or two.
-    pub verdict: &'static str,
+    pub value: Value,
+    pub verdict: Verdict,
     /// Not empty if it cannot be interpreted.
     pub obstacles: Vec<Obstacle>,
-    pub(super) face: Face,
+    pub(super) severity: Severity,
 }
 
 /// A result at face value, whatever interferes.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Face {
+pub(super) struct Severity {
     /// Positive by the Sydney criteria, mutated, or low.
     pub abnormal: Known,
     /// Positive by the ACR/EULAR criteria.
@@ -124,17 +63,41 @@ pub(super) struct Face {
     pub high: Known,
 }
 
-/// One of the questions that a [`Face`] answers.
-pub(super) type Level = fn(&Face) -> Known;
+/// One of the questions that a [`Severity`] answers.
+pub(super) type Level = fn(&Severity) -> Known;
 
 impl TestResult {
     pub(super) fn shows(&self, level: Level) -> Known {
-        if self.obstacles.is_empty() { level(&self.face) } else { Maybe }
+        if self.obstacles.is_empty() { level(&self.severity) } else { Maybe }
     }
 
     /// Whether it is abnormal. One that cannot be interpreted may be.
     pub fn abnormal(&self) -> Known {
-        self.shows(|face| face.abnormal)
+        self.shows(|severity| severity.abnormal)
+    }
+
+    /// The value with its unit.
+    pub fn shown(&self) -> hemalens_wording::Value {
+        match (&self.value, &self.topic.question().unit) {
+            (Value::Number(reading), Some(unit)) => format!("{reading} {unit}").into(),
+            (Value::Choice(choice), _) => Verdict::of_choice(choice).into(),
+            (value, _) => value.to_string().into(),
+        }
+    }
+
+    /// As in `Protein C 52 % on 2026-03-02`.
+    pub fn message(&self) -> Message {
+        let (test, value) = (self.topic.label(), self.shown());
+        match self.date {
+            Some(date) => message!(thrombophilia_detail.result, test, value, date = date.to_string()),
+            None => message!(thrombophilia_detail.undated_result, test, value),
+        }
+    }
+
+    /// Why it cannot be interpreted, if so.
+    pub fn why_spoiled(&self) -> Option<hemalens_wording::Value> {
+        (!self.obstacles.is_empty())
+            .then(|| list(message!(list.and), self.obstacles.iter().map(Obstacle::message)))
     }
 }
 
@@ -176,35 +139,36 @@ impl Results {
         let mut results = Vec::new();
         for record in &workup.records {
             let mut conditions = None;
-            for (field, value) in &record.entries {
-                let Some((test, assay)) = Test::in_field(*field) else { continue };
+            for (topic, value) in &record.entries {
+                let Some((test, assay)) = Test::in_topic(*topic) else { continue };
                 let conditions = conditions
                     .get_or_insert_with(|| interference::conditions(workup, record, history, rules));
                 let assay = assay.or_else(|| rules.assays.get(&test).copied());
                 let obstacles = interference::obstacles(test, assay, conditions, rules);
-                let mut face = face(test, value, workup.sex, rules);
-                let mut verdict = verdict(test, value, face, &obstacles);
-                if face.abnormal == No && is_flagged(test, value) {
-                    face.abnormal = Maybe;
-                    verdict = if obstacles.is_empty() { "flagged by the laboratory" } else { verdict };
+                let mut severity = severity(test, value, workup.sex, rules);
+                let mut verdict = verdict(test, value, severity, &obstacles);
+                if severity.abnormal == No && is_flagged(test, value) {
+                    severity.abnormal = Maybe;
+                    verdict = if obstacles.is_empty() { Verdict::Flagged } else { verdict };
                 }
-                let column = field.column();
+                // The flag has had its say, and must not make one result two.
+                let value = if let Value::Number(reading) = value {
+                    Value::Number(Reading { flag: None, ..*reading })
+                } else {
+                    value.clone()
+                };
                 results.push(TestResult {
                     test,
-                    column: &column.key,
-                    label: &column.label,
+                    topic: *topic,
                     date: record.date,
-                    value: match (value, &column.unit) {
-                        (Value::Number(reading), Some(unit)) => format!("{reading} {unit}"),
-                        _ => value.to_string(),
-                    },
+                    value,
                     verdict,
                     obstacles,
-                    face,
+                    severity,
                 });
             }
         }
-        results.sort_by_key(|result| (result.test, result.date, result.column));
+        results.sort_by_key(|result| (result.test, result.date, result.topic.key()));
         results.dedup();
         Self(results)
     }
@@ -235,7 +199,7 @@ impl Results {
         // A normal result settles one that was spoiled. One that is unreadable or borderline may have been truly
         // abnormal, and so waits as long as that would.
         let has_normal = showing(No).next().is_some();
-        let is_settled = |result: &TestResult| match level(&result.face) {
+        let is_settled = |result: &TestResult| match level(&result.severity) {
             No => has_normal,
             _ if !result.obstacles.is_empty() => is_followed_by_normal(result.date, 1),
             _ => is_followed_by_normal(result.date, apart_days),
@@ -249,15 +213,15 @@ impl Results {
     }
 }
 
-fn face(test: Test, value: &Value, sex: Option<Sex>, rules: &Rules) -> Face {
-    let uniform = |known| Face { abnormal: known, moderate: known, high: known };
+pub(super) fn severity(test: Test, value: &Value, sex: Option<Sex>, rules: &Rules) -> Severity {
+    let uniform = |known| Severity { abnormal: known, moderate: known, high: known };
     match value {
         Value::Number(reading) if test.is_titer() => titer(test, *reading, rules),
         Value::Number(reading) => uniform(is_low(test, *reading, sex, rules)),
         Value::Choice("negative" | "normal") => uniform(No),
-        Value::Choice("heterozygous") => Face { high: No, ..uniform(Yes) },
-        Value::Choice("present") => Face { high: Maybe, ..uniform(Yes) },
-        Value::Choice("positive") if test.is_titer() => Face { abnormal: Yes, ..uniform(Maybe) },
+        Value::Choice("heterozygous") => Severity { high: No, ..uniform(Yes) },
+        Value::Choice("present") => Severity { high: Maybe, ..uniform(Yes) },
+        Value::Choice("positive") if test.is_titer() => Severity { abnormal: Yes, ..uniform(Maybe) },
         Value::Choice("positive" | "homozygous" | "low") => uniform(Yes),
         _ => uniform(Maybe),
     }
@@ -269,7 +233,7 @@ fn is_flagged(test: Test, value: &Value) -> bool {
     matches!(value, Value::Number(Reading { flag: Some(flag), .. }) if *flag != harmless)
 }
 
-fn titer(test: Test, reading: Reading, rules: &Rules) -> Face {
+fn titer(test: Test, reading: Reading, rules: &Rules) -> Severity {
     let limits = &rules.antibodies;
     let above = |limit| Known::above(reading, limit);
     let abnormal = match (limits.percentile_99.get(&test), test) {
@@ -277,7 +241,7 @@ fn titer(test: Test, reading: Reading, rules: &Rules) -> Face {
         (Some(&percentile), _) => above(percentile),
         (None, _) => above(limits.negative_up_to).agreed(above(limits.moderate_from)),
     };
-    Face {
+    Severity {
         abnormal,
         moderate: !Known::below(reading, limits.moderate_from),
         high: !Known::below(reading, limits.high_from),
@@ -297,14 +261,15 @@ fn is_low(test: Test, reading: Reading, sex: Option<Sex>, rules: &Rules) -> Know
     }
 }
 
-fn verdict(test: Test, value: &Value, face: Face, obstacles: &[Obstacle]) -> &'static str {
+fn verdict(test: Test, value: &Value, severity: Severity, obstacles: &[Obstacle]) -> Verdict {
+    use Verdict::{Borderline, Low, Negative, Normal, Positive};
     match value {
-        Value::Unreadable(_) => "unreadable",
-        _ if !obstacles.is_empty() => "cannot be interpreted",
-        Value::Choice(choice) => choice,
-        _ if test.is_titer() && face.high == Yes => "high titer",
-        _ if test.is_titer() && face.moderate == Yes => "moderate titer",
-        _ if test.is_titer() => ["negative", "borderline", "positive"][face.abnormal as usize],
-        _ => ["normal", "borderline", "low"][face.abnormal as usize],
+        Value::Unreadable(_) => Verdict::Unreadable,
+        _ if !obstacles.is_empty() => Verdict::Spoiled,
+        Value::Choice(choice) => Verdict::of_choice(choice),
+        _ if test.is_titer() && severity.high == Yes => Verdict::HighTiter,
+        _ if test.is_titer() && severity.moderate == Yes => Verdict::ModerateTiter,
+        _ if test.is_titer() => [Negative, Borderline, Positive][severity.abnormal as usize],
+        _ => [Normal, Borderline, Low][severity.abnormal as usize],
     }
 }

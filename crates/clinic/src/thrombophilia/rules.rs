@@ -2,11 +2,10 @@
 
 use std::collections::BTreeMap;
 
+use hemalens_wording::{Message, Value, Wording};
 use serde::Deserialize;
 
-use super::hereditary::Grade;
-use super::interference::Condition;
-use super::results::{Assay, Test};
+use super::terms::{Assay, Condition, Grade, Test};
 use crate::rules_file::{RulesError, from_file, in_range};
 
 /// A checked set of thrombophilia rules.
@@ -23,7 +22,7 @@ pub struct Rules {
     pub(super) assays: BTreeMap<Test, Assay>,
     pub(super) antibodies: Antibodies,
     pub(super) grades: Grades,
-    pub(super) retest: BTreeMap<Condition, String>,
+    pub(super) retest: BTreeMap<Condition, Words>,
     pub(super) interference: Vec<Interference>,
 }
 
@@ -50,7 +49,7 @@ pub(super) struct Antibodies {
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Grades {
-    pub scheme: String,
+    pub scheme: Words,
     pub protein_c: Grade,
     pub protein_s: Grade,
 }
@@ -61,7 +60,22 @@ pub(super) struct Interference {
     pub conditions: Vec<Condition>,
     pub tests: Vec<Test>,
     pub assay: Option<Assay>,
-    pub effect: String,
+    pub effect: Words,
+}
+
+/// Words of a rules file. Those that it has from the built-in one are the catalog's, so that a wording replaces them.
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(from = "String")]
+pub(super) struct Words(pub Value);
+
+impl From<String> for Words {
+    fn from(text: String) -> Self {
+        let codes = Wording::english().codes().filter(|(section, _)| *section == "thrombophilia_rule");
+        let known = codes
+            .map(|(_, key)| Message::new("thrombophilia_rule", key))
+            .find(|message| message.to_string() == text);
+        Self(known.map_or_else(|| text.into(), Value::from))
+    }
 }
 
 from_file!(Rules, include_str!("rules.toml"), format_version = 1);

@@ -9,7 +9,8 @@ use hemalens_wording::{Message, message};
 use jiff::civil::Date;
 use rustc_hash::FxHashMap;
 
-use crate::record::{Record, Status};
+use crate::record::Record;
+use crate::revision::Status;
 use crate::{Panel, quoted};
 use hemalens_table::parse::{DateError, DateStyle};
 

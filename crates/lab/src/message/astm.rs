@@ -10,8 +10,8 @@ use super::Event;
 use super::segment::{Delimiters, Lines, Segment, trim_line};
 use crate::dictionary::Dictionary;
 use crate::field::Field;
-use crate::record::Status;
 use crate::report::Report;
+use crate::revision::Status;
 use crate::{Flag, Result};
 use hemalens_table::Bytes;
 use hemalens_table::parse::WORDS;
@@ -272,6 +272,7 @@ impl AstmReader {
                 _ => report.offer_id(parts.iter().find(|part| !part.is_empty()).map_or("", |id| id)),
             }
         }
+        report.offer_service(record.raw(4), &self.dictionary);
         report.read(Field::CollectedAt, record.raw(7), &self.dictionary);
         report.read(Field::Specimen, record.raw(15), &self.dictionary);
         report.sample.control |= record.raw(11) == "Q";

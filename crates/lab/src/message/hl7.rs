@@ -16,8 +16,8 @@ use hemalens_table::Bytes;
 use hemalens_table::parse::WORDS;
 use hemalens_table::parse::{self, NumberStyle, compact_moment, is_identifier};
 
-use crate::record::Status;
 use crate::report::Report;
+use crate::revision::Status;
 use hemalens_table::text::{LINE_LIMIT, too_long};
 
 /// The coding system of our own interpretations, which are not read back as results.
@@ -244,6 +244,10 @@ impl Hl7Reader {
         let common = self.message.common_order.take();
         let mut report = self.message.patient.clone();
         report.offer_id(&segment.text(3));
+        report.offer_service(
+            segment.raw(4).split(self.message.delimiters.component).next().unwrap_or(""),
+            &self.dictionary,
+        );
         let mut placer = segment.text(2).into_owned();
         if let Some(common) = common {
             report.offer_id(&common.filler);

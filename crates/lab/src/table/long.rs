@@ -13,10 +13,11 @@ use hemalens_table::read::{Row, Rows};
 
 use crate::dictionary::{Dictionary, Meaning};
 use crate::field::Field;
-use crate::record::{Record, Status};
+use crate::record::Record;
 use crate::report::Report;
+use crate::revision::Status;
 use crate::unit::{self, Series, Stated};
-use crate::{Analyte, Note, ReadOptions, Result, Sample};
+use crate::{Analyte, Flag, Note, ReadOptions, Result, Sample};
 use hemalens_table::parse::WORDS;
 use hemalens_table::parse::{self, NumberStyle, is_missing};
 
@@ -31,13 +32,12 @@ pub(crate) fn read(
     let mut dictionary = Dictionary::new(options)?;
     dictionary.conventions = people.conventions.clone();
     let style = NumberStyle::of(mapping.columns(Field::Value).flat_map(|column| first.cells(column)));
-    let id = mapping.column(Field::Id);
+
     let cells = stream.layout.cells.unwrap_or(usize::MAX);
     let mut groups = Groups {
         mapping,
         people,
         dictionary,
-        id,
         cells,
         reports: Vec::new(),
         by_key: FxHashMap::default(),
@@ -57,11 +57,66 @@ pub(crate) fn read(
     Ok(reports.into_iter().map(|report| report.finish(0, style, &dictionary)).collect())
 }
 
+/// What one row says: a test with its result, and the sample that it is of.
+pub(crate) struct TestRow<'a> {
+    pub meaning: Option<Meaning>,
+    pub value: Cell<'a>,
+    pub flag: Option<Flag>,
+    pub status: Status,
+    pub id: &'a str,
+    patient: &'a str,
+    pub date: &'a str,
+    time: &'a str,
+}
+
+impl<'a> TestRow<'a> {
+    pub fn new(row: Row<'a>, mapping: &Mapping, dictionary: &mut Dictionary) -> Self {
+        let all = |field| {
+            mapping.columns(field).map(move |column| row.text(column)).filter(|cell| !is_missing(cell))
+        };
+        let one = |field| all(field).next().unwrap_or("");
+        let tests: Vec<_> = all(Field::Test).collect();
+        let is_blood = || !WORDS.not_blood.has_a_word_of(one(Field::Specimen));
+        // A bound may be only in a column of text, beside a number that has lost it.
+        let values = || mapping.columns(Field::Value).map(|column| row.cell(column));
+        let bound =
+            values().find(|cell| matches!(cell, Cell::Text(text) if text.starts_with(['<', '>', '≤', '≥'])));
+        Self {
+            meaning: dictionary.meaning(&tests, one(Field::Unit)).filter(|_| is_blood()),
+            value: bound.or_else(|| values().find(|cell| !cell.is_missing())).unwrap_or(Cell::Empty),
+            flag: parse::flag(one(Field::Flag)),
+            status: Status::parse(one(Field::Status)),
+            id: mapping.column(Field::Id).map_or("", |column| row.text(column)),
+            patient: one(Field::PatientId),
+            date: one(Field::CollectedAt),
+            time: one(Field::CollectedTime),
+        }
+    }
+
+    fn sample_key(&self) -> String {
+        let Self { id, patient, date, time, .. } = *self;
+        let day = date
+            .find(':')
+            .and_then(|colon| date[..colon].rsplit_once([' ', 'T']))
+            .map_or(date, |(day, _)| day);
+        if id.is_empty() { ["", patient, date, time] } else { [id, patient, day, ""] }.join("\0")
+    }
+
+    fn is_unnamed(&self) -> bool {
+        self.id.is_empty() && self.patient.is_empty()
+    }
+
+    /// Merged cells name a sample only on its first row.
+    pub fn continues_above(&self, mapping: &Mapping) -> bool {
+        self.is_unnamed() && (self.date.is_empty() || mapping.column(Field::Id).is_some())
+    }
+}
+
 struct Groups<'a> {
     mapping: &'a Mapping,
     people: PeopleColumns,
     dictionary: Dictionary,
-    id: Option<usize>,
+
     cells: usize,
     reports: Vec<Report>,
     by_key: FxHashMap<String, usize>,
@@ -70,38 +125,11 @@ struct Groups<'a> {
 
 impl Groups<'_> {
     fn add(&mut self, row: Row<'_>, number: usize) {
-        let mapping = self.mapping;
-        let all = |field| {
-            mapping.columns(field).map(move |column| row.text(column)).filter(|cell| !is_missing(cell))
-        };
-        let one = |field| all(field).next().unwrap_or("");
-        let tests: Vec<_> = all(Field::Test).collect();
-        let meaning = self
-            .dictionary
-            .meaning(&tests, one(Field::Unit))
-            .filter(|_| !WORDS.not_blood.has_a_word_of(one(Field::Specimen)));
-        // A bound may be only in a column of text, beside a number that has lost it.
-        let values = || mapping.columns(Field::Value).map(|column| row.cell(column));
-        let bound =
-            values().find(|cell| matches!(cell, Cell::Text(text) if text.starts_with(['<', '>', '≤', '≥'])));
-        let value = bound.or_else(|| values().find(|cell| !cell.is_missing())).unwrap_or(Cell::Empty);
-        let status = Status::parse(one(Field::Status));
-
-        let id = self.id.map_or("", |column| row.text(column));
-        let (patient, date, time) =
-            (one(Field::PatientId), one(Field::CollectedAt), one(Field::CollectedTime));
-        let day = date
-            .find(':')
-            .and_then(|colon| date[..colon].rsplit_once([' ', 'T']))
-            .map_or(date, |(day, _)| day);
-        let key = if id.is_empty() { ["", patient, date, time] } else { [id, patient, day, ""] }.join("\0");
-        // Merged cells name a sample only on its first row.
-        let is_unnamed = id.is_empty() && patient.is_empty();
-        let known = if is_unnamed && (date.is_empty() || self.id.is_some()) {
-            self.current
-        } else {
-            self.by_key.get(&key).copied()
-        };
+        let test = TestRow::new(row, self.mapping, &mut self.dictionary);
+        let (key, is_unnamed, continues) =
+            (test.sample_key(), test.is_unnamed(), test.continues_above(self.mapping));
+        let TestRow { meaning, value, flag, status, id, patient, date, time } = test;
+        let known = if continues { self.current } else { self.by_key.get(&key).copied() };
         // Without a sample id, a test that comes again starts another sample.
         let repeats = |at: &usize| match &meaning {
             Some(Meaning::Result(named)) if id.is_empty() && status == Status::Final => {
@@ -136,7 +164,7 @@ impl Groups<'_> {
         let Some(meaning) = meaning else { return };
         let is_ragged = row.cell_count() > self.cells && row.width() > self.cells;
         let value = if is_ragged { "in a row with too many cells".into() } else { value };
-        report.observe(meaning, value, parse::flag(one(Field::Flag)), status, &self.dictionary);
+        report.observe(meaning, value, flag, status, &self.dictionary);
     }
 }
 

@@ -108,7 +108,7 @@ impl Mapping {
 }
 
 /// Whether an id column is the database's key of each result, while the patient's id repeats.
-fn numbers_the_results(mapping: &Mapping, rows: &Rows, id: usize) -> bool {
+pub(crate) fn numbers_the_results(mapping: &Mapping, rows: &Rows, id: usize) -> bool {
     let distinct = |column| rows.texts(column).collect::<rustc_hash::FxHashSet<_>>().len();
     mapping
         .column(Field::PatientId)
@@ -136,7 +136,7 @@ fn is_chosen(options: &ReadOptions, layout: &Layout, column: usize) -> bool {
 }
 
 /// A chosen header that this table lacks may be in another file; the caller checks that some file has it.
-pub(super) fn field_columns(layout: &Layout, options: &ReadOptions) -> Vec<FieldColumn> {
+pub(crate) fn field_columns(layout: &Layout, options: &ReadOptions) -> Vec<FieldColumn> {
     let headings: Vec<_> = layout.headers.iter().map(|header| Field::recognize(header)).collect();
     let mut fields = Vec::new();
     for &field in Field::ALL {

@@ -5,7 +5,7 @@ mod known;
 pub(crate) mod long;
 pub(crate) mod mapping;
 mod names;
-mod people;
+pub(crate) mod people;
 mod results;
 pub(crate) mod summary;
 pub(crate) mod wide;

@@ -4,10 +4,23 @@ use hemalens_table::parse::name_key;
 use hemalens_table::read::Catalog;
 
 use crate::field::Field;
+use crate::hemostasis::Topic;
 use crate::naming::{self, Rank};
 use crate::unit::Unit;
 
-pub(crate) struct Names;
+pub(crate) struct Names {
+    is_result: fn(&str) -> bool,
+}
+
+impl Names {
+    pub const OF_SAMPLES: Self =
+        Self { is_result: |cell| naming::recognize(cell, "").is_some_and(|named| named.rank >= Rank::Name) };
+    pub const OF_WORKUPS: Self = Self {
+        is_result: |cell| {
+            Topic::of_header(cell).is_some_and(|topic| topic > Topic::AgeYears && !topic.is_general())
+        },
+    };
+}
 
 impl Catalog for Names {
     /// Results count double, so that a block of patient details above a table does not win.
@@ -16,7 +29,7 @@ impl Catalog for Names {
             Some((Field::Test | Field::Value | Field::Unit, _)) => 2,
             Some((Field::Serial, _) | (_, usize::MAX)) => 0,
             Some(_) => 1,
-            None => 2 * usize::from(is_analyte(cell)),
+            None => 2 * usize::from((self.is_result)(cell)),
         }
     }
 
@@ -24,7 +37,7 @@ impl Catalog for Names {
         let has = |field| {
             header.iter().any(|cell| Field::recognize(cell).is_some_and(|heading| heading.field == field))
         };
-        header.iter().any(|cell| is_analyte(cell)) || has(Field::Test) && has(Field::Value)
+        header.iter().any(|cell| (self.is_result)(cell)) || has(Field::Test) && has(Field::Value)
     }
 
     fn looks_like_unit(&self, cell: &str) -> bool {
@@ -36,8 +49,4 @@ impl Catalog for Names {
     fn knows_unit(&self, cell: &str) -> bool {
         Unit::is_known(cell)
     }
-}
-
-fn is_analyte(cell: &str) -> bool {
-    naming::recognize(cell, "").is_some_and(|named| named.rank >= Rank::Name)
 }

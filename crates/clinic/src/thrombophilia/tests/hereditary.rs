@@ -29,7 +29,7 @@ fn an_open_genotype_is_followed_up() {
         ("factor_v_leiden=het", "factor_v_leiden=normal", "differ"),
         ("factor_v_leiden= apc_ratio=1.5", "", "suggests this mutation"),
     ] {
-        assert!(patient("", first, second).next_steps()[0].contains(asked), "{first}");
+        assert!(patient("", first, second).next_steps()[0].to_string().contains(asked), "{first}");
     }
 }
 
@@ -62,7 +62,12 @@ fn protein_s_between_the_limits_needs_the_sex() {
 
 #[test]
 fn the_scheme_grades_proteins_c_and_s_and_is_named() {
-    assert!(patient("", "protein_c=40", "protein_c=40").hereditary.defects[0].basis.contains("Croles"));
+    assert!(
+        patient("", "protein_c=40", "protein_c=40").hereditary.defects[0]
+            .basis
+            .to_string()
+            .contains("Croles")
+    );
     let rules = edited_rules("protein_c = \"high\"", "protein_c = \"low\"");
     assert_eq!(patient_by(&rules, "", "protein_c=40", "protein_c=40").hereditary.grade, Low);
 }

@@ -5,8 +5,8 @@ const RESULTS: &str = "lupus_anticoagulant=negative protein_c=100 protein_c_chro
                        acl_igg=3 acl_igm=3 b2gp1_igg=3 b2gp1_igm=3 factor_v_leiden=normal f2_g20210a=normal";
 
 fn spoiled(assessment: &Assessment) -> Vec<&'static str> {
-    let spoiled = assessment.results.iter().filter(|result| result.verdict == "cannot be interpreted");
-    let mut columns: Vec<_> = spoiled.map(|result| result.column).collect();
+    let spoiled = assessment.results.iter().filter(|result| result.verdict == Verdict::Spoiled);
+    let mut columns: Vec<_> = spoiled.map(|result| result.topic.key()).collect();
     columns.sort_unstable();
     columns
 }
@@ -52,7 +52,7 @@ fn a_spoiled_result_is_neither_normal_nor_a_deficiency() {
             (assessment.finding, assessment.hereditary.grade),
             (Finding::Incomplete, Grade::Undetermined)
         );
-        assert!(assessment.next_steps()[0].contains("2 weeks after the last dose"));
+        assert!(assessment.next_steps()[0].to_string().contains("2 weeks after the last dose"));
     }
     let off_the_drug = format!("anticoagulant=none {RESULTS}");
     assert_eq!(patient("anticoagulant=warfarin", "protein_c=30", &off_the_drug).finding, Finding::NoEvidence);

@@ -6,7 +6,8 @@ mod interference;
 mod reading;
 mod sydney;
 
-use hemalens_lab::{ReadOptions, Table};
+use hemalens_lab::workup::Workups;
+use hemalens_lab::{Input, ReadOptions};
 
 use super::*;
 
@@ -20,7 +21,7 @@ const FIRST: &str = "collected_at=2025-01-01";
 const SECOND: &str = "collected_at=2025-03-26";
 
 /// In a row, a later pair replaces an earlier one of the same key, and `_` in a value is a space.
-fn table(rows: &[&str]) -> Table {
+fn table(rows: &[&str]) -> Input {
     let pairs = |row: &str| -> Vec<(String, String)> {
         let pairs = row.split_whitespace().map(|pair| pair.split_once('=').unwrap());
         [("id", "A")]
@@ -31,16 +32,16 @@ fn table(rows: &[&str]) -> Table {
     };
     let rows: Vec<_> = rows.iter().map(|row| pairs(row)).collect();
     let keys: std::collections::BTreeSet<&String> = rows.iter().flatten().map(|(key, _)| key).collect();
-    let column = |key: &String| -> Vec<&str> {
-        rows.iter()
-            .map(|row| row.iter().rfind(|(own, _)| own == key).map_or("", |(_, value)| value))
-            .collect()
+    let line = |row: &Vec<(String, String)>| {
+        let cell = |key: &&String| row.iter().rfind(|(own, _)| own == *key).map_or("", |(_, value)| value);
+        format!("\"{}\"\n", keys.iter().map(cell).collect::<Vec<_>>().join("\",\""))
     };
-    Table::from_columns("test", keys.into_iter().map(|key| (key.clone(), column(key)))).unwrap()
+    let header = keys.iter().map(|&key| (key.clone(), key.clone())).collect();
+    Input::bytes("test", [&header].into_iter().chain(&rows).map(line).collect::<String>().into_bytes())
 }
 
 fn assess_by(rules: &Rules, rows: &[&str]) -> Assessment {
-    rules.assess(&Workups::from_tables(vec![table(rows)], &ReadOptions::default()).unwrap().patients[0])
+    rules.assess(&Workups::read(&[table(rows)], &ReadOptions::default()).unwrap().patients[0])
 }
 
 fn assess(rows: &[&str]) -> Assessment {

@@ -1,4 +1,5 @@
-use hemalens_lab::Input;
+use hemalens_lab::hemostasis::Topic;
+use hemalens_wording::Wording;
 use proptest::prelude::*;
 
 use super::*;
@@ -12,14 +13,22 @@ fn read(text: &str) -> Vec<Assessment> {
     read_with(text, &ReadOptions::default()).unwrap()
 }
 
+fn shown(patient: &Assessment) -> String {
+    Wording::english().say_value(&patient.results[0].shown())
+}
+
 fn refusal(text: &str) -> String {
-    read_with(text, &ReadOptions::default()).unwrap_err().to_string()
+    let spell = |setting: &hemalens_table::Setting| {
+        Some(format!("{:?} {}", setting.parameter, setting.key.as_deref().unwrap_or("")))
+    };
+    read_with(text, &ReadOptions::default()).unwrap_err().note().worded(spell)
 }
 
 #[test]
 fn every_column_is_found_by_its_key_and_label() {
+    let column_key = |header| Topic::of_header(header).map(Topic::key);
     for (index, column) in columns().iter().enumerate() {
-        assert_eq!(column.field as usize, index);
+        assert_eq!(column.topic as usize, index);
         assert_eq!(column_key(&column.key), Some(column.key.as_str()));
         assert_eq!(column_key(&column.label), Some(column.key.as_str()));
     }
@@ -28,6 +37,17 @@ fn every_column_is_found_by_its_key_and_label() {
         ("Protein C %", Some("protein_c")),
         ("anti-ß2GP1 IgG [U/mL]", Some("b2gp1_igg")),
         ("aCL IgA", None),
+        ("Protein C, plasma", Some("protein_c")),
+        ("Protein C (70-140) (%)", Some("protein_c")),
+        ("Cardiolipin IgG Ab in Serum", Some("acl_igg")),
+        ("Thrombozyten (G/L)", Some("plt")),
+        ("27821-8", Some("free_protein_s")),
+        ("Protein S total", None),
+        ("Protein S (total)", None),
+        ("Protein S (total) (%)", None),
+        ("Protein C (antigen)", None),
+        ("Antithrombin Ag", None),
+        ("C-reactive protein", None),
         ("VTE (Y/N)", Some("vte")),
         ("VTE (family)", None),
         ("APCR (normalized)", None),
@@ -50,25 +70,25 @@ fn a_long_table_gives_what_the_wide_one_does() {
 
 #[test]
 fn units_are_inferred_for_a_column_and_never_for_one_cell() {
-    let values = |text| read(text).iter().map(|patient| patient.results[0].value.clone()).collect::<Vec<_>>();
+    let values = |text| read(text).iter().map(shown).collect::<Vec<_>>();
     assert_eq!(values("id,protein_c\nA,0.95\nB,1\nC,0.4\n"), ["95 %", "100 %", "40 %"]);
     assert_eq!(values("id,protein_c\nA,95\nB,0.9\nC,40\n"), ["95 %", "0.9", "40 %"]);
     assert_eq!(values("id,protein_c\nA,95 %\nB,0.9 IU/mL\nC,40 L\n"), ["95 %", "90 %", "40 %"]);
     assert_eq!(values("id,acl_igg\nA,45 GPL-U/mL\nB,45 CU\n"), ["45 GPL", "45 CU"]);
-    assert_eq!(read("id,protein_c\nA,1\n")[0].results[0].verdict, "unreadable");
-    assert!(refusal("id,Antithrombin (mg/dL)\nA,25\n").contains("--unit antithrombin="));
-    assert!(refusal("id,AT,PC\n,mg/dL,%\nA,25,90\n").contains("--unit antithrombin="));
+    assert_eq!(read("id,protein_c\nA,1\n")[0].results[0].verdict, Verdict::Unreadable);
+    assert!(refusal("id,Antithrombin (mg/dL)\nA,25\n").contains("Unit antithrombin"));
+    assert!(refusal("id,AT,PC\n,mg/dL,%\nA,25,90\n").contains("Unit antithrombin"));
     assert_eq!(values("id,aCL IgG,aCL IgM\n,GPL,MPL\nA,25,3\n"), ["25 GPL"]);
 }
 
 #[test]
 fn codes_are_not_mistaken_for_measurements() {
-    assert_eq!(read("id,acl_igg,acl_igm\nA,1,0\n")[0].results[0].verdict, "unreadable");
-    assert_eq!(read("id,acl_igg,acl_igm\nA,1,4\n")[0].results[0].verdict, "negative");
+    assert_eq!(read("id,acl_igg,acl_igm\nA,1,0\n")[0].results[0].verdict, Verdict::Unreadable);
+    assert_eq!(read("id,acl_igg,acl_igm\nA,1,4\n")[0].results[0].verdict, Verdict::Negative);
     let coded = format!("acl_igg,acl_igm\n1,4\n{}", "0,4\n".repeat(9));
-    assert_eq!(read(&coded)[0].results[0].verdict, "unreadable");
-    assert_eq!(read("id,LA\nA,1\nB,0\n")[0].results[0].verdict, "positive");
-    assert_eq!(read("id,LA\nA,1\nB,1.4\n")[0].results[0].verdict, "unreadable");
+    assert_eq!(read(&coded)[0].results[0].verdict, Verdict::Unreadable);
+    assert_eq!(read("id,LA\nA,1\nB,0\n")[0].results[0].verdict, Verdict::Positive);
+    assert_eq!(read("id,LA\nA,1\nB,1.4\n")[0].results[0].verdict, Verdict::Unreadable);
 }
 
 #[test]
@@ -76,8 +96,10 @@ fn two_people_are_never_joined() {
     let ids: Vec<_> =
         read("id,protein_c\n0100,50\n100,50\n,50\n,50\n0100,50\n").into_iter().map(|p| p.id).collect();
     assert_eq!(ids, ["0100", "100", "row 3", "row 4"]);
-    assert_eq!(read("id,protein_c\nn/a,50\nn/a,50\n").len(), 2);
-    assert!(read("id,LA\nA,neg\n,pos\n")[0].warnings[0].starts_with("A row below has no identifier"));
+    assert_eq!(read("id,protein_c\nn/a,50\nn/a,50\nUNKNOWN,50\nUNKNOWN,50\n").len(), 4);
+    assert!(
+        read("id,LA\nA,neg\n,pos\n")[0].warnings[0].to_string().starts_with("A row below has no identifier")
+    );
     assert_eq!(read("sample id,patient id,protein_c\n1,A,50\n2,A,50\n").len(), 1);
     let numbered = Input::bytes("list.csv", "Sl No,protein_c\n1,50\n".as_bytes());
     assert_eq!(
@@ -88,14 +110,14 @@ fn two_people_are_never_joined() {
 
 #[test]
 fn what_is_ambiguous_or_mistyped_is_refused_by_name() {
-    assert!(refusal("id,date,protein_c\nA,02/03/2025,50\n").contains("--dates"));
-    assert!(refusal("id,PC,Protein C\nA,50,60\n").contains("--column protein_c=NAME"));
+    assert!(refusal("id,date,protein_c\nA,02/03/2025,50\n").contains("Dates"));
+    assert!(refusal("id,PC,Protein C\nA,50,60\n").contains("Column protein_c"));
     assert!(refusal("id,hb,mcv\nA,12,80\n").contains("not a thrombophilia work-up"));
     let with = |key: &str, header: &str| {
         let options = ReadOptions { columns: [(key.into(), header.into())].into(), ..Default::default() };
         read_with("id,PC,Protein C,PS\nA,50,60,90\n", &options)
     };
-    assert_eq!(with("protein_c", "PC").unwrap()[0].results[0].value, "50 %");
+    assert_eq!(shown(&with("protein_c", "PC").unwrap()[0]), "50 %");
     assert!(with("protein_c", "PX").unwrap_err().to_string().contains("\"PX\""));
 }
 
@@ -135,9 +157,9 @@ const CELLS: [&str; 10] = [
 ];
 
 /// The verdict on one cell, in a table whose other titers are no codes.
-fn verdict(header: &str, cell: &str) -> Option<&'static str> {
+fn verdict(header: &str, cell: &str) -> Option<String> {
     let patients = read(&format!("id,{header},b2gp1_igm\nA,\"{cell}\",\nB,,7\n"));
-    patients[0].results.first().map(|result| result.verdict)
+    patients[0].results.first().map(|result| result.verdict.message().to_string())
 }
 
 #[test]
@@ -147,7 +169,11 @@ fn results_are_read_as_clinics_type_them_and_no_sign_is_dropped() {
         ("LA", "-ve|Not detected|neg|non-reactive", Some("negative")),
         ("LA", "+/-|weak pos", Some("borderline")),
         ("LA", "neg+|(+)N|no?|ND|ve", Some("unreadable")),
-        ("LA", "|-|n/a|Not done", None),
+        ("LA", "|-|n/a|Not done|not ordered|not available", None),
+        ("LA (ratio)", "1|0", Some("unreadable")),
+        ("LA (s)", "0|41", Some("unreadable")),
+        ("APCR (s)", "9", Some("unreadable")),
+        ("Protein C", "2.5|none|not detected", Some("unreadable")),
         ("aCL IgG", "2+|+", Some("positive")),
         ("aCL IgG", "4+|+2|1:160", Some("unreadable")),
         ("aCL IgG GPL", ">160|85 H", Some("high titer")),
@@ -161,7 +187,7 @@ fn results_are_read_as_clinics_type_them_and_no_sign_is_dropped() {
         ("Protein C IU/mL", "0.5|<0.1", Some("low")),
     ] {
         for cell in cells.split('|') {
-            assert_eq!(verdict(header, cell), expected, "{header}: {cell}");
+            assert_eq!(verdict(header, cell).as_deref(), expected, "{header}: {cell}");
         }
     }
 }
@@ -185,10 +211,10 @@ fn a_repeat_or_a_drug_in_another_column_is_not_passed_over() {
         "id,LA,On warfarin\nA,neg,yes\n",
         "id,test,result\nA,LA,neg\nA,Rivaroxaban level,210\n",
     ] {
-        assert!(refusal(table).contains("--column anticoagulant="), "{table}");
+        assert!(refusal(table).contains("Column anticoagulant"), "{table}");
         let without =
             ReadOptions { columns: [("anticoagulant".into(), String::new())].into(), ..Default::default() };
-        assert_eq!(read_with(table, &without).unwrap()[0].results[0].verdict, "negative");
+        assert_eq!(read_with(table, &without).unwrap()[0].results[0].verdict, Verdict::Negative);
     }
     assert_eq!(read("id,LA,On warfarin,Medication\nA,neg,no,aspirin\n").len(), 1);
 }
@@ -197,5 +223,5 @@ fn a_repeat_or_a_drug_in_another_column_is_not_passed_over() {
 fn a_drug_recorded_only_later_leaves_the_warning() {
     let warnings =
         assess(&[&format!("{FIRST} protein_c=90"), &format!("{SECOND} anticoagulant=none")]).warnings;
-    assert!(warnings[0].starts_with("No anticoagulant is recorded"));
+    assert!(warnings[0].to_string().starts_with("No anticoagulant is recorded"));
 }

@@ -73,7 +73,7 @@ fn the_laboratorys_percentile_decides_weak_titers() {
 fn a_repeat_counts_from_twelve_weeks() {
     let once = patient("vte=yes", LUPUS, "");
     assert_eq!((once.sydney.status, once.acr_eular.status), (Repeat, Repeat));
-    assert_eq!(once.next_steps()[0], "Repeat lupus anticoagulant on or after 2025-03-26");
+    assert_eq!(once.next_steps()[0].to_string(), "Repeat lupus anticoagulant on or after 2025-03-26");
     for (second, status) in [
         ("lupus_anticoagulant=positive collected_at=2025-03-25", Repeat),
         ("lupus_anticoagulant=positive collected_at=2025-03-26", Met),
@@ -112,10 +112,10 @@ fn triple_positivity_is_named_even_when_the_drug_hides_it() {
     let triple = "lupus_anticoagulant=positive acl_igm=50 b2gp1_igg=90";
     let found = patient("vte=yes", triple, "");
     assert_eq!((found.triple_positive, found.apl_index), (Known::Yes, Some(3)));
-    assert!(found.alerts[0].contains("rivaroxaban"));
+    assert!(found.alerts[0].to_string().contains("rivaroxaban"));
     let hidden = patient("vte=yes anticoagulant=Xarelto_20_mg", triple, "");
     assert_eq!(hidden.triple_positive, Known::Maybe);
-    assert!(hidden.alerts[0].contains("direct anticoagulant"));
+    assert!(hidden.alerts[0].to_string().contains("direct anticoagulant"));
     let double = patient("vte=yes", "acl_igg=50 acl_igm=50 b2gp1_igg=90", "");
     assert_eq!((double.triple_positive, double.apl_index, double.alerts.len()), (Known::No, Some(2), 0));
 }

@@ -9,8 +9,9 @@ use super::store::{Store, Stored};
 use super::{CONTROL_RUN, INTERPRETATIONS, LOCAL_TIME};
 use crate::dictionary::{Dictionary, Meaning};
 use crate::field::Field;
-use crate::record::{Record, Status};
+use crate::record::Record;
 use crate::report::Report;
+use crate::revision::Status;
 use crate::unit::Unit;
 use hemalens_table::parse::WORDS;
 use hemalens_table::parse::{self, DateStyle, NumberStyle};
@@ -212,6 +213,7 @@ fn observe(report: &mut Report, observation: &Resource, status: Status, dictiona
     let is_known = |meaning: &Meaning| match meaning {
         Meaning::Result(named) => Unit::parse(named.analyte, &named.unit).is_some(),
         Meaning::Fact(heading) => heading.span.is_some(),
+        Meaning::Workup(test) => test.topic.and_then(|topic| topic.question().factor(&test.unit)).is_some(),
         Meaning::Mention(..) => false,
     };
     // The UCUM code is meant for machines, but the unit as printed is sometimes the only one that is right.

@@ -1,15 +1,19 @@
-//! The columns of a work-up, as `columns.toml` describes them to the reader, the template and the form.
+//! The topics of a work-up, as `topics.toml` describes them to the reader, the template and the form.
 
 use std::collections::{BTreeMap, HashMap};
 use std::sync::LazyLock;
 
-use hemalens_lab::parse::{name_key, yes_no};
+use hemalens_table::parse::{WORDS, name_key, yes_no};
+use hemalens_wording::Message;
 use serde::{Deserialize, Serialize};
+
+use crate::Analyte;
+use crate::unit::Unit;
 
 /// In the order of [`columns`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(super) enum Field {
+pub enum Topic {
     Id,
     Sex,
     AgeYears,
@@ -55,17 +59,39 @@ pub(super) enum Field {
     FreeProteinS,
 }
 
-impl Field {
-    pub fn column(self) -> &'static Column {
+impl Topic {
+    pub fn question(self) -> &'static Question {
         &columns()[self as usize]
     }
 
-    /// The field that a header or a test's name stands for.
+    pub fn key(self) -> &'static str {
+        &self.question().key
+    }
+
+    /// Its name in a report: a test's label, or else the key of its column.
+    pub fn label(self) -> hemalens_wording::Value {
+        match self.question().group {
+            Group::Results => Message::new("thrombophilia_result", self.key()).into(),
+            _ => self.key().into(),
+        }
+    }
+
+    pub fn is_titer(self) -> bool {
+        (Self::AclIgg..=Self::B2gp1Igm).contains(&self)
+    }
+
+    /// Whether any laboratory file may have it, so that it makes no work-up.
+    pub(crate) fn is_general(self) -> bool {
+        matches!(self, Self::Sex | Self::AgeYears | Self::CollectedAt | Self::Plt | Self::Pregnant)
+    }
+
+    /// The topic that a header or a test's name stands for.
     pub fn named(name: &str) -> Option<Self> {
-        static NAMES: LazyLock<HashMap<String, Field>> = LazyLock::new(|| {
-            let names = |column: &'static Column| {
-                let names = [&column.key, &column.label].into_iter().chain(&column.headers);
-                names.map(|name| (name_key(name), column.field))
+        static NAMES: LazyLock<HashMap<String, Topic>> = LazyLock::new(|| {
+            let names = |column: &'static Question| {
+                let names =
+                    [&column.key, &column.label].into_iter().chain(&column.headers).chain(&column.loinc);
+                names.map(|name| (name_key(name), column.topic))
             };
             columns().iter().flat_map(names).collect()
         });
@@ -98,7 +124,7 @@ pub enum Group {
 
 /// One column of a work-up: all that a form needs to ask for it.
 #[derive(Debug, Serialize)]
-pub struct Column {
+pub struct Question {
     pub key: String,
     pub label: String,
     pub group: Group,
@@ -107,7 +133,9 @@ pub struct Column {
     pub choices: Vec<String>,
     pub help: String,
     #[serde(skip)]
-    pub(super) field: Field,
+    pub topic: Topic,
+    #[serde(skip)]
+    pub(super) loinc: Vec<String>,
     #[serde(skip)]
     headers: Vec<String>,
     /// From a spelling's key to its choice.
@@ -117,29 +145,46 @@ pub struct Column {
     words: Words,
     /// Factors to `unit`. Without any, a unit in the header is not looked at.
     #[serde(skip)]
-    pub(super) units: BTreeMap<String, f64>,
+    units: BTreeMap<String, f64>,
     #[serde(skip)]
     pub(super) possible: [f64; 2],
 }
 
-impl Column {
-    pub fn explanation(&self) -> String {
+impl Question {
+    pub(crate) fn explanation(&self) -> String {
         format!("{}: {}", self.label, self.help)
     }
 
     /// The choice that `text` spells.
-    pub(super) fn choice(&self, text: &str) -> Option<&str> {
+    pub(crate) fn choice(&self, text: &str) -> Option<&str> {
         let by_answer = || {
-            let answer = yes_no(text).filter(|_| !has_signs(text))?;
+            let (says_yes, says_no) = match self.group {
+                Group::Results => (WORDS.present.has(text), WORDS.absent.has(text)),
+                _ => (self.topic == Topic::Pregnant && WORDS.pregnant.has(text), WORDS.never.has(text)),
+            };
+            let answer =
+                yes_no(text).or((says_yes || says_no).then_some(says_yes)).filter(|_| !has_signs(text))?;
             if answer { self.words.yes.as_deref() } else { self.words.no.as_deref() }
         };
         self.spellings.get(&spelling_key(text)).map(String::as_str).or_else(by_answer)
     }
 
     /// What turns a number in `unit` into the column's own unit.
-    pub(super) fn factor(&self, unit: &str) -> Option<f64> {
-        let key = unit.to_lowercase().replace([' ', '-'], "").replace(['μ', 'µ'], "u").replace('*', "^");
-        self.units.get(key.trim_start_matches(['x', '×'])).copied()
+    pub(crate) fn factor(&self, unit: &str) -> Option<f64> {
+        if self.topic == Topic::Plt {
+            return Unit::parse(Analyte::Plt, unit).map(|unit| unit.factor);
+        }
+        // UCUM writes `[IU]/mL`, `[GPL'U]` and `%{normal}`.
+        let key = unit.split('{').next()?.to_lowercase().replace([' ', '-', '[', ']', '\''], "");
+        self.units.get(&key).copied()
+    }
+
+    /// The units that it may come in, with their factors.
+    pub(super) fn units(&self) -> Vec<(&str, f64)> {
+        match self.topic {
+            Topic::Plt => Unit::usual(Analyte::Plt).map(|unit| (unit.name, unit.factor)).collect(),
+            _ => self.units.iter().map(|(name, factor)| (name.as_str(), *factor)).collect(),
+        }
     }
 
     /// Whether a word says nothing, as a dose's unit does.
@@ -158,10 +203,11 @@ fn spelling_key(text: &str) -> String {
     if has_signs(text) { text.to_lowercase().replace(' ', "") } else { name_key(text) }
 }
 
-/// The lists at the head of `columns.toml`.
+/// The lists at the head of `topics.toml`.
 #[derive(Deserialize)]
 pub(super) struct Lists {
-    pub not_done: Names,
+    pub other_loinc: Names,
+    pub seconds: Names,
     pub occasions: Names,
     pub not_ours: Names,
 }
@@ -180,14 +226,14 @@ pub(super) fn lists() -> &'static Lists {
 }
 
 /// Every column, in the template's order.
-pub fn columns() -> &'static [Column] {
-    static COLUMNS: LazyLock<Vec<Column>> =
+pub fn columns() -> &'static [Question] {
+    static COLUMNS: LazyLock<Vec<Question>> =
         LazyLock::new(|| FILE.columns.iter().map(|entry| entry.resolve(&FILE)).collect());
     &COLUMNS
 }
 
 static FILE: LazyLock<File> =
-    LazyLock::new(|| toml::from_str(include_str!("columns.toml")).expect("a test checks it"));
+    LazyLock::new(|| toml::from_str(include_str!("topics.toml")).expect("a test checks it"));
 
 #[derive(Deserialize)]
 struct File {
@@ -221,11 +267,13 @@ struct Entry {
     possible: [f64; 2],
     #[serde(default)]
     headers: Vec<String>,
+    #[serde(default)]
+    loinc: Vec<String>,
     help: String,
 }
 
 impl Entry {
-    fn resolve(&self, file: &File) -> Column {
+    fn resolve(&self, file: &File) -> Question {
         let words = self.words.as_ref().map(|name| file.words[name].clone()).unwrap_or_default();
         let mut spellings = HashMap::new();
         for (choice, others) in &words.choices {
@@ -233,7 +281,7 @@ impl Entry {
             spellings
                 .extend(others.chain([choice.as_str()]).map(|text| (spelling_key(text), choice.clone())));
         }
-        Column {
+        Question {
             key: self.key.clone(),
             label: self.label.clone(),
             group: self.group,
@@ -241,8 +289,9 @@ impl Entry {
             unit: self.unit.clone(),
             choices: words.choices.keys().cloned().collect(),
             help: self.help.clone(),
-            field: toml::Value::from(self.key.as_str()).try_into().expect("a test checks it"),
+            topic: toml::Value::from(self.key.as_str()).try_into().expect("a test checks it"),
             headers: self.headers.clone(),
+            loinc: self.loinc.clone(),
             spellings,
             words,
             units: self.units.as_ref().map(|name| file.units[name].clone()).unwrap_or_default(),

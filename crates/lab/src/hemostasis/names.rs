@@ -1,0 +1,140 @@
+//! Which topic a header, a test's name or a code stands for.
+
+use hemalens_table::parse::{name_key, words};
+
+use super::topic::{Group, Topic, columns, lists};
+use crate::field::Field;
+use crate::naming::{self, Rank};
+use crate::revision::Status;
+use crate::{Analyte, Flag, ReadOptions};
+
+/// A name of no more letters, such as `AT` or `LA`, may be another test's local code.
+const ABBREVIATION: usize = 4;
+
+/// A column, or a test of a long table or a message.
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Test {
+    pub name: String,
+    /// Empty if none is stated.
+    pub unit: String,
+    /// `None` if no rule reads it.
+    pub topic: Option<Topic>,
+}
+
+/// A message's result for a test, as it is written.
+#[derive(Clone, Debug)]
+pub(crate) struct Statement {
+    pub test: std::sync::Arc<Test>,
+    pub text: String,
+    pub flag: Option<Flag>,
+    pub status: Status,
+}
+
+impl Test {
+    /// `texts` are all the codes and names of one test, and `unit` is one given apart from them.
+    pub fn identify(texts: &[&str], unit: &str, options: &ReadOptions) -> Self {
+        let chosen = options.columns.iter().find_map(|(key, name)| {
+            let text = texts.iter().find(|text| !name.is_empty() && name_key(text) == name_key(name))?;
+            Some(Topic::named(key).map(|topic| (topic, split_unit(text).1.unwrap_or("").to_owned())))
+        });
+        let is_free = |topic| !options.columns.keys().any(|key| Topic::named(key) == Some(topic));
+        let found = chosen.unwrap_or_else(|| by_code_or_name(texts).filter(|(topic, _)| is_free(*topic)));
+        let (topic, in_name) = found.unzip();
+        Self {
+            name: texts.iter().max_by_key(|text| letters(text)).map_or("", |text| text).to_owned(),
+            unit: in_name.filter(|_| unit.is_empty()).unwrap_or_else(|| unit.to_owned()),
+            topic: topic.filter(|topic| *topic != Topic::Id),
+        }
+    }
+}
+
+impl Topic {
+    /// The topic that a header such as `Protein C (IU/mL)` stands for.
+    pub fn of_header(header: &str) -> Option<Self> {
+        recognize(header).map(|(topic, _)| topic)
+    }
+}
+
+/// A LOINC code decides. Else the fullest name does, unless another of the texts speaks against it.
+fn by_code_or_name(texts: &[&str]) -> Option<(Topic, String)> {
+    if let Some(coded) =
+        columns().iter().find(|column| column.loinc.iter().any(|code| texts.contains(&&**code)))
+    {
+        return Some((coded.topic, String::new()));
+    }
+    let (known, unknown): (Vec<_>, Vec<_>) =
+        texts.iter().map(|text| (*text, recognize(text))).partition(|(_, found)| found.is_some());
+    let (name, found) = known.into_iter().max_by_key(|(text, _)| letters(text))?;
+    let contradicts = |text: &str| {
+        is_another_measure(text)
+            || lists().other_loinc.has(text)
+            || ((1..=ABBREVIATION).contains(&letters(name))
+                && letters(text) > ABBREVIATION
+                && name_key(name) != "plt")
+    };
+    let is_sure = !unknown.iter().any(|(text, _)| contradicts(text)) && !naming::is_look_alike(texts);
+    found.filter(|_| is_sure)
+}
+
+fn letters(text: &str) -> usize {
+    text.chars().filter(|c| c.is_alphabetic()).count()
+}
+
+fn is_another_measure(text: &str) -> bool {
+    words(text).any(|word| lists().not_ours.has(&word))
+}
+
+/// The topic, and the unit that the name states.
+fn recognize(name: &str) -> Option<(Topic, String)> {
+    if name.len() > 200 {
+        return None;
+    }
+    let (stem, unit) = split_unit(name);
+    // Brackets may be part of the name, as in "Protein S (free)".
+    let whole = Topic::named(name).filter(|whole| Topic::named(&stem) != Some(*whole));
+    if let Some(topic) = whole {
+        return Some((topic, String::new()));
+    }
+    if unit.is_some_and(is_another_measure) {
+        return None;
+    }
+    let own = Topic::named(&stem).or_else(|| test_among_neutral_words(&stem));
+    own.map(|topic| (topic, unit.unwrap_or("").to_owned())).or_else(|| {
+        let platelets = naming::recognize(name, "")
+            .filter(|named| named.analyte == Analyte::Plt && named.rank >= Rank::Name);
+        let is_pregnancy = || Field::recognize(name).is_some_and(|heading| heading.field == Field::Pregnant);
+        platelets
+            .map(|named| (Topic::Plt, named.unit))
+            .or_else(|| is_pregnancy().then(|| (Topic::Pregnant, String::new())))
+    })
+}
+
+/// A unit comes last: in brackets, or bare if it is one that some topic has.
+fn split_unit(name: &str) -> (String, Option<&str>) {
+    let is_unit = |unit: &str| columns().iter().any(|column| column.factor(unit).is_some());
+    let (base, mut remarks) = naming::split_brackets(name);
+    remarks.retain(|remark| is_unit(remark) || is_another_measure(remark) || !naming::is_neutral(remark));
+    if let Some(unit) = remarks.pop() {
+        return (format!("{base} {}", remarks.join(" ")), Some(unit));
+    }
+    let name = name.trim_end();
+    let percent = name.strip_suffix('%').map(|stem| (stem, "%"));
+    let bare = percent.or_else(|| name.rsplit_once([' ', '_']).filter(|(_, unit)| is_unit(unit)));
+    bare.map_or((base, None), |(stem, unit)| (stem.to_owned(), Some(unit)))
+}
+
+/// As in "Protein C, plasma". A repeat in a column of its own, such as "LA 2", must not be passed over either.
+fn test_among_neutral_words(name: &str) -> Option<Topic> {
+    let words: Vec<String> = words(name).collect();
+    let is_neutral = |word: &String| {
+        lists().occasions.has(word) || (naming::is_neutral(word) && !is_another_measure(word))
+    };
+    let test = |name: &[String], rest: &[String]| {
+        rest.iter().all(is_neutral).then(|| Topic::named(&name.concat()))?
+    };
+    let named = |at: usize| {
+        let (before, after) = words.split_at(at);
+        test(before, after).or_else(|| test(after, before))
+    };
+    (1..words.len().min(12)).rev().find_map(named).filter(|topic| topic.question().group == Group::Results)
+}

@@ -1,0 +1,128 @@
+//! What was read of one input, and what was not.
+
+use std::collections::BTreeSet;
+
+use hemalens_table::parse::is_missing;
+use hemalens_table::{Cell, Parameter};
+use hemalens_wording::{Message, list, message};
+
+use crate::field::Field;
+use crate::hemostasis::{Topic, columns};
+use crate::{Error, Note, ReadOptions, Result, quoted};
+
+const MOST_NAMED: usize = 30;
+
+#[derive(Default)]
+pub(super) struct Account {
+    pub file: String,
+    pub notes: Vec<Note>,
+    pub topics: BTreeSet<Topic>,
+    pub unread_columns: Vec<String>,
+    unread_tests: BTreeSet<String>,
+    /// The first of those that names an anticoagulant, itself or in a cell.
+    unread_drugs: Option<String>,
+}
+
+impl Account {
+    pub fn new(file: &str) -> Self {
+        Self { file: file.to_owned(), ..Self::default() }
+    }
+
+    pub fn pass_over_test(&mut self, name: &str, cell: &Cell<'_>) {
+        if !name.is_empty() && !self.unread_tests.contains(name) {
+            self.unread_tests.insert(name.to_owned());
+        }
+        self.look_for_drug(name, cell);
+    }
+
+    /// Notes an unread cell that names an anticoagulant, or does not deny the one that its column's name does.
+    pub fn look_for_drug(&mut self, name: &str, cell: &Cell<'_>) {
+        if self.unread_drugs.is_some() || self.topics.contains(&Topic::Anticoagulant) {
+            return;
+        }
+        let (drugs, text) = (Topic::Anticoagulant.question(), cell.text());
+        let names_one = |text: &str| {
+            let mut words = text.split(|c: char| !c.is_alphabetic()).filter(|word| word.len() > 2);
+            words.any(|word| drugs.choice(word).is_some_and(|class| class != "none"))
+        };
+        if !is_missing(&text)
+            && (names_one(&text) || (names_one(name) && drugs.choice(&text) != Some("none")))
+        {
+            self.unread_drugs = Some(name.to_owned());
+        }
+    }
+
+    pub fn has_workups(&self) -> bool {
+        self.topics.iter().any(|topic| !topic.is_general())
+    }
+
+    /// Names the columns and tests that no rule reads.
+    pub fn unread(&self) -> Option<Message> {
+        let all = self.unread_columns.iter().chain(&self.unread_tests);
+        let (file, names) =
+            (self.file.clone(), list(", ", all.clone().take(MOST_NAMED).map(|name| quoted(name))));
+        match all.count() {
+            0 => None,
+            1..=MOST_NAMED => Some(message!(thrombophilia_reading.unread, file, names)),
+            _ => Some(message!(thrombophilia_reading.unread_and_more, file, names)),
+        }
+    }
+
+    /// The refusal of an input that has neither a history nor a test. Messages have no `headers`.
+    pub fn no_workup(&self, headers: &[String]) -> Error {
+        let names = headers.iter().chain(self.unread_tests.iter().filter(|_| headers.is_empty()));
+        let found: Vec<_> = names.take(MOST_NAMED).map(|name| quoted(name)).collect();
+        let found = match (found.join(", "), self.notes.first()) {
+            (found, _) if !headers.is_empty() => format!("Its columns are {found}. "),
+            (found, _) if !found.is_empty() => format!("Its unknown tests are {found}. "),
+            (_, note) => note.map(|note| format!("In it, {note}. ")).unwrap_or_default(),
+        };
+        let tests: Vec<_> = columns()
+            .iter()
+            .filter(|column| column.topic > Topic::Plt)
+            .map(|column| column.key.as_str())
+            .collect();
+        Error::invalid(format!(
+            "this is not a thrombophilia work-up. {found}It needs a history or at least one of {}, as the template has them",
+            tests.join(", ")
+        ))
+        .or_else(Parameter::Column.to("name a column or a test"))
+    }
+}
+
+/// A mistyped option must not leave a test unread in silence.
+pub(super) fn check_keys(options: &ReadOptions) -> Result<()> {
+    let is_known = |key: &&String| {
+        Topic::named(key).is_some()
+            || Field::from_key(key).or_else(|| Some(Field::recognize(key)?.field)).is_some()
+    };
+    let Some(key) = options.columns.keys().chain(options.units.keys()).find(|key| !is_known(key)) else {
+        return Ok(());
+    };
+    let keys: Vec<_> = columns().iter().map(|column| column.key.as_str()).collect();
+    Err(Error::invalid(format!("{} is not a work-up's column; they are {}", quoted(key), keys.join(", "))))
+}
+
+/// What the user named must be there, and results taken under a drug that is unread would pass for reliable.
+pub(super) fn check_all(accounts: &[Account], options: &ReadOptions) -> Result<()> {
+    let is_read = |topic| accounts.iter().any(|account| account.topics.contains(&topic));
+    for (key, name) in options.columns.iter().filter(|(_, name)| !name.is_empty()) {
+        if Topic::named(key).is_some_and(|topic| topic != Topic::Id && !is_read(topic)) {
+            return Err(Error::invalid(format!(
+                "no column or test is named {}, which was given for {key}",
+                quoted(name)
+            )));
+        }
+    }
+    let drugs = Topic::Anticoagulant;
+    let is_settled = is_read(drugs) || options.columns.keys().any(|key| Topic::named(key) == Some(drugs));
+    match accounts.iter().find_map(|account| account.unread_drugs.as_ref()) {
+        Some(name) if !is_settled => Err(Error::invalid(format!(
+            "{} names an anticoagulant, which would spoil some results. Put the drugs taken at sampling in a column `anticoagulant`",
+            quoted(name)
+        ))
+        .or_else(Parameter::Column.to("if it lists them, name it").of(drugs.key()))
+        .or_else(Parameter::Column.to("go without").of(drugs.key()).value(""))),
+        _ => Ok(()),
+    }
+}

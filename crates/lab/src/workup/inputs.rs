@@ -1,0 +1,115 @@
+//! The work-ups of some inputs.
+
+use std::io::Read;
+
+use hemalens_table::Cell;
+use hemalens_wording::Message;
+
+use super::account::{self, Account};
+use super::patients::Patients;
+use super::record::{Record, Workup};
+use super::{messages, table};
+use crate::dictionary::Dictionary;
+use crate::format::{self, Content};
+use crate::hemostasis::{Topic, Value};
+use crate::message::hl7::Hl7Reader;
+use crate::message::{Event, astm, fhir};
+use crate::table::Names;
+use crate::{FileFormat, Input, Note, ReadOptions, Result, Table};
+
+pub struct Workups {
+    /// In order of first appearance.
+    pub patients: Vec<Workup>,
+    /// How the inputs were read.
+    pub notes: Vec<Note>,
+    /// For each input that has any, the columns and tests that no rule reads.
+    pub unread: Vec<Message>,
+    tables: Vec<Table>,
+}
+
+#[derive(Default)]
+struct Reader {
+    patients: Patients,
+    tables: Vec<Table>,
+    accounts: Vec<Account>,
+    store: fhir::Store,
+}
+
+impl Workups {
+    pub fn read(inputs: &[Input], options: &ReadOptions) -> Result<Self> {
+        account::check_keys(options)?;
+        let mut reader = Reader::default();
+        for input in inputs {
+            reader.add(input, options).map_err(|error| input.blame(error))?;
+        }
+        let Reader { mut patients, tables, mut accounts, store } = reader;
+        for (file, record) in store.records(&mut Dictionary::of_workups(options)?) {
+            let added =
+                messages::read(Event::Record(record.into()), options, &mut patients, &mut accounts[file]);
+            added.map_err(|error| inputs[file].blame(error))?;
+        }
+        let (patients, others) = patients.finish();
+        if let Some(first) = accounts.first().filter(|_| patients.is_empty() && tables.is_empty()) {
+            return Err(first.no_workup(&[]).in_file(&first.file));
+        }
+        account::check_all(&accounts, options)?;
+        let notes =
+            accounts.iter().flat_map(|account| account.notes.iter().map(|note| note.within(&account.file)));
+        let skipped = (others > 0)
+            .then(|| format!("patients with no hemostasis test or history were skipped: {others}").into());
+        Ok(Self {
+            patients,
+            notes: notes.chain(skipped).collect(),
+            unread: accounts.iter().filter_map(Account::unread).collect(),
+            tables,
+        })
+    }
+
+    /// For each patient, the latest cell of the column that a model calls `name`: that of the same header, or else
+    /// that of the topic of this name. `None` if no input has either.
+    pub fn latest(&self, name: &str) -> Option<Vec<Cell<'_>>> {
+        let columns: Vec<Option<usize>> = self.tables.iter().map(|table| table.find(name)).collect();
+        let topic = Topic::named(name)
+            .filter(|&topic| self.patients.iter().any(|patient| patient.stated(topic).next().is_some()));
+        let of_record =
+            |record: &Record| match record.row.and_then(|(table, row)| Some((table, row, columns[table]?))) {
+                Some((table, row, column)) => {
+                    Some(self.tables[table].cell(row, column)).filter(|cell| !cell.is_missing())
+                }
+                None => record.get(topic?).map(Value::cell),
+            };
+        let of_patient =
+            |patient: &Workup| patient.records.iter().rev().find_map(of_record).unwrap_or(Cell::Empty);
+        (topic.is_some() || columns.iter().any(Option::is_some))
+            .then(|| self.patients.iter().map(of_patient).collect())
+    }
+}
+
+impl Reader {
+    /// FHIR resources wait in the store until all files are there.
+    fn add(&mut self, input: &Input, options: &ReadOptions) -> Result<()> {
+        let mut account = Account::new(input.name());
+        let mut take = |event| messages::read(event, options, &mut self.patients, &mut account);
+        match format::open_by(&Names::OF_WORKUPS, input, options)? {
+            Content::Table(stream) => {
+                let table = format::collect(input, *stream, options, usize::MAX)?;
+                table::read(self.tables.len(), &table, options, &mut self.patients, &mut account)?;
+                self.tables.push(table);
+            }
+            Content::Messages(FileFormat::Hl7, text) => {
+                Hl7Reader::new(text, Dictionary::of_workups(options)?).try_for_each(|event| take(event?))?
+            }
+            Content::Messages(FileFormat::Astm, text) => {
+                astm::read(text, Dictionary::of_workups(options)?)?.into_iter().try_for_each(take)?
+            }
+            Content::Messages(_, mut text) => {
+                let (mut json, mut problems) = (String::new(), Vec::new());
+                text.read_to_string(&mut json)?;
+                self.store.add(self.accounts.len(), &json, &mut problems)?;
+                problems.into_iter().map(Event::Problem).try_for_each(take)?;
+            }
+        }
+        self.accounts.push(account);
+        Ok(())
+    }
+}

@@ -1,0 +1,15 @@
+//! Thrombophilia work-ups, from the same inputs and by the same readers as samples.
+//!
+//! Each row of a table (`table`) and each result of a message (`messages`) is a [`Record`]. The records of one
+//! identifier are one patient (`patients`), whose corrections and withdrawals are settled last (`versions`).
+
+mod account;
+mod inputs;
+mod messages;
+mod patients;
+mod record;
+mod table;
+mod versions;
+
+pub use inputs::Workups;
+pub use record::{Record, Workup};

@@ -1,0 +1,58 @@
+//! One patient's records, as read and before any rule is applied.
+
+use hemalens_wording::Message;
+use jiff::civil::Date;
+
+use crate::hemostasis::{Topic, Value};
+use crate::{Sample, Sex};
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Workup {
+    pub id: String,
+    pub sex: Option<Sex>,
+    /// The undated ones first, then by date.
+    pub records: Vec<Record>,
+    /// Whether some result is pending, preliminary, or lost with a damaged message.
+    pub awaits_results: bool,
+    pub warnings: Vec<Message>,
+}
+
+/// One row of a table, or one result of a message. A blank cell has no entry.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Record {
+    /// The number of its table, and its row there.
+    pub(super) row: Option<(usize, usize)>,
+    pub date: Option<Date>,
+    pub entries: Vec<(Topic, Value)>,
+}
+
+impl Record {
+    /// With the facts about the person, as samples have them.
+    pub(super) fn about(sample: &Sample) -> Self {
+        let entries = [
+            sample.sex.map(|sex| (Topic::Sex, Value::Choice(sex.key()))),
+            sample.age_years.map(|years| (Topic::AgeYears, Value::Number(years.into()))),
+            sample.gestation_weeks.map(|_| (Topic::Pregnant, Value::Choice("yes"))),
+        ];
+        Self { entries: entries.into_iter().flatten().collect(), ..Self::default() }
+    }
+
+    pub fn get(&self, topic: Topic) -> Option<&Value> {
+        self.entries.iter().find(|(own, _)| *own == topic).map(|(_, value)| value)
+    }
+}
+
+impl Workup {
+    /// Every statement of a topic, with the record that makes it.
+    pub fn stated(&self, topic: Topic) -> impl DoubleEndedIterator<Item = (&Record, &Value)> + Clone {
+        self.records.iter().filter_map(move |record| Some((record, record.get(topic)?)))
+    }
+
+    /// The latest.
+    pub fn age_years(&self) -> Option<f64> {
+        self.stated(Topic::AgeYears).rev().find_map(|(_, value)| match value {
+            Value::Number(age) => Some(age.value),
+            _ => None,
+        })
+    }
+}

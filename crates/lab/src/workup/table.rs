@@ -1,0 +1,306 @@
+//! A table's rows as records. A wide table has a column for each topic; a long one names a test in each row, and
+//! may have wide columns beside.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use hemalens_table::parse::{DateStyle, is_identifier, is_missing};
+use hemalens_table::{Cell, Parameter};
+use hemalens_wording::message;
+use jiff::civil::Date;
+
+use super::account::Account;
+use super::patients::{Patient, Patients, Scope};
+use super::record::Record;
+use super::versions::{Origin, Sent};
+use crate::dictionary::{Dictionary, Meaning};
+use crate::field::Field;
+use crate::hemostasis::{self, Kind, Scale, Template, Test, Topic, Value};
+use crate::table::long::TestRow;
+use crate::table::mapping::{FieldColumn, Mapping, field_columns, numbers_the_results};
+use crate::table::people::PeopleColumns;
+use crate::{Error, Note, ReadOptions, Result, Sample, Table, quoted};
+
+/// How a table is read, settled before its first row.
+struct Plan<'a> {
+    table: &'a Table,
+    mapping: Mapping,
+    people: PeopleColumns,
+    /// The column that identifies the patient.
+    id: Option<FieldColumn>,
+    /// The wide columns, whose scales come first.
+    columns: Vec<usize>,
+    scales: Vec<Scale>,
+    /// Each row of a long table, and the place of each test's scale.
+    rows: Vec<TestRow<'a>>,
+    tests: BTreeMap<Arc<Test>, usize>,
+}
+
+/// `number` tells the table from the others.
+pub(super) fn read(
+    number: usize,
+    table: &Table,
+    options: &ReadOptions,
+    patients: &mut Patients,
+    account: &mut Account,
+) -> Result<()> {
+    account.notes.extend_from_slice(table.notes());
+    let plan = Plan::new(table, options, account)?;
+    let scope = if plan.id.is_some_and(|id| id.field == Field::Serial) {
+        Scope::Table(number)
+    } else {
+        Scope::Everywhere
+    };
+    // The patient, day and sample of the row above, if it had an identifier.
+    let mut above: Option<(usize, _, Arc<Origin>)> = None;
+    let no_origin = Arc::<Origin>::default();
+    for row in (0..table.row_count()).filter(|&row| !Template::explains(table.text(row, 0))) {
+        let (test, mut sample) = (plan.rows.get(row), Sample::default());
+        let (mut record, birth) = plan.record(row, &mut sample)?;
+        record.row = Some((number, row));
+        // Many lists count their patients from 0.
+        let id = plan.id.map(|id| table.text(row, id.column)).filter(|id| *id == "0" || is_identifier(id));
+        let continues = test.is_some_and(|test| test.date.is_empty() && test.continues_above(&plan.mapping));
+        let mut origin = match test.filter(|test| is_identifier(test.id) && Some(test.id) != id) {
+            Some(test) => Arc::new(Origin { sample: test.id.to_owned(), service: String::new() }),
+            None => Arc::clone(&no_origin),
+        };
+        let place = match (id, above.take()) {
+            (Some(id), _) => patients.find(scope, id),
+            (None, Some((place, date, sample_above))) if continues => {
+                (record.date, origin) = (date, sample_above);
+                sample.warnings.push(message!(thrombophilia_reading.continued));
+                place
+            }
+            (None, above) => {
+                // People write an identifier once, or merge its cells.
+                if let Some((place, ..)) = above {
+                    patients.at(place).workup.warnings.push(message!(thrombophilia_reading.no_id_below));
+                }
+                sample.warnings.extend(plan.id.map(|_| message!(thrombophilia_reading.no_id)));
+                let place = patients.add(format!("row {}", row + 1));
+                plan.enter(row, (record, birth, sample), origin, patients.at(place))?;
+                continue;
+            }
+        };
+        above = Some((place, record.date, Arc::clone(&origin)));
+        plan.enter(row, (record, birth, sample), origin, patients.at(place))?;
+    }
+    if plan.id.is_none() {
+        let note = Note::new("no column identifies the patient, so each row is one");
+        account.notes.push(note.or_else(Parameter::Column.to("name it").of("id")));
+    }
+    Ok(())
+}
+
+impl<'a> Plan<'a> {
+    fn new(table: &'a Table, options: &ReadOptions, account: &mut Account) -> Result<Self> {
+        let (mapping, id) = mapping(table, options)?;
+        let people = people(&mapping, table, options, &mut account.notes)?;
+        let mut plan = Self {
+            table,
+            mapping,
+            people,
+            id,
+            columns: Vec::new(),
+            scales: Vec::new(),
+            rows: Vec::new(),
+            tests: BTreeMap::new(),
+        };
+        let unread = plan.add_columns(options, account)?;
+        if plan.mapping.is_long {
+            plan.add_tests(options, account)?;
+        }
+        Scale::find_codes(&mut plan.scales);
+        // A file of histories alone is fine beside one of results.
+        if !account.has_workups() {
+            return Err(account.no_workup(table.headers()));
+        }
+        for column in unread {
+            let header = &table.headers()[column];
+            table.cells(column).for_each(|cell| account.look_for_drug(header, &cell));
+            account.unread_columns.push(header.clone());
+        }
+        Ok(plan)
+    }
+
+    /// Returns the columns that no rule reads.
+    fn add_columns(&mut self, options: &ReadOptions, account: &mut Account) -> Result<Vec<usize>> {
+        let (table, mut unread) = (self.table, Vec::new());
+        let topic_of = |field| Topic::named(Field::key(field)).filter(|topic| topic.is_general());
+        let taken: Vec<_> = self.mapping.fields.iter().filter_map(|found| topic_of(found.field)).collect();
+        account.topics.extend(&taken);
+        for (column, header) in table.headers().iter().enumerate() {
+            let below = Some(table.unit(column)).filter(|unit| !is_missing(unit)).unwrap_or("");
+            let test = Test::identify(&[header], below.trim_matches(['(', ')', '[', ']']), options);
+            let topic = match self.mapping.fields.iter().find(|found| found.column == column) {
+                Some(FieldColumn { field: field @ (Field::CollectedAt | Field::Pregnant), .. }) => {
+                    topic_of(*field)
+                }
+                Some(_) => continue,
+                None => test.topic.filter(|topic| *topic > Topic::AgeYears && !taken.contains(topic)),
+            };
+            let Some(topic) = topic else {
+                unread.push(column);
+                continue;
+            };
+            if let Some(rival) = self.scales.iter().position(|scale| scale.topic == topic) {
+                let (key, rival, header) =
+                    (topic.key(), quoted(&table.headers()[self.columns[rival]]), quoted(header));
+                return Err(Error::invalid(format!(
+                    "both {rival} and {header} could be {key}; put repeated results on rows of their own"
+                ))
+                .or_else(Parameter::Column.to("else choose one").of(key)));
+            }
+            let styles = match topic.question().kind {
+                Kind::Date => (Default::default(), table.date_style(column)),
+                _ => (table.number_style(column), DateStyle::default()),
+            };
+            self.scales.push(Scale::of_series(
+                (topic, &test),
+                table.cells(column),
+                styles,
+                options,
+                &mut account.notes,
+            )?);
+            self.columns.push(column);
+            account.topics.insert(topic);
+        }
+        Ok(unread)
+    }
+
+    fn add_tests(&mut self, options: &ReadOptions, account: &mut Account) -> Result<()> {
+        let (table, mut dictionary) = (self.table, Dictionary::of_workups(options)?);
+        self.rows =
+            table.rows().iter().map(|row| TestRow::new(row, &self.mapping, &mut dictionary)).collect();
+        let mut series = BTreeMap::<&Arc<Test>, Vec<Cell<'_>>>::new();
+        for row in &self.rows {
+            match &row.meaning {
+                Some(Meaning::Workup(test)) if test.topic.is_some() => {
+                    series.entry(test).or_default().push((&row.value).into())
+                }
+                Some(Meaning::Workup(test)) => account.pass_over_test(&test.name, &row.value),
+                Some(Meaning::Fact(heading)) => account.topics.extend(Topic::named(heading.field.key())),
+                _ => {}
+            }
+        }
+        let styles = self
+            .mapping
+            .column(Field::Value)
+            .map(|column| (table.number_style(column), table.date_style(column)))
+            .unwrap_or_default();
+        for (test, cells) in series {
+            let Some(topic) = test.topic else { continue };
+            self.tests.insert(Arc::clone(test), self.scales.len());
+            self.scales.push(Scale::of_series(
+                (topic, test),
+                cells.iter().map(Cell::from),
+                styles,
+                options,
+                &mut account.notes,
+            )?);
+            account.topics.insert(topic);
+        }
+        Ok(())
+    }
+
+    /// What a row's wide columns say, and the birth date. Its warnings go into `sample`.
+    fn record(&self, row: usize, sample: &mut Sample) -> Result<(Record, Option<Date>)> {
+        let mut person = self.people.read(self.table.rows().row(row), sample);
+        if let Some(TestRow { meaning: Some(Meaning::Fact(heading)), value, .. }) = self.rows.get(row) {
+            person.read(heading.field, &value.text(), heading.span, &self.people.conventions, sample);
+        }
+        let mut record = Record::about(sample);
+        for (&column, scale) in self.columns.iter().zip(&self.scales) {
+            let parsed = scale
+                .read(&self.table.cell(row, column), None)
+                .map_err(|problem| self.table.error(row, column, problem))?;
+            let Some((value, warning)) = parsed else { continue };
+            record.entries.push((scale.topic, value));
+            sample.warnings.extend(warning);
+        }
+        record.entries.shrink_to_fit();
+        record.date = record.get(Topic::CollectedAt).and_then(Value::date);
+        Ok((record, person.birth_date()))
+    }
+
+    /// Gives a row's record to its patient, with the test that the row names.
+    fn enter(
+        &self,
+        row: usize,
+        (record, birth, sample): (Record, Option<Date>, Sample),
+        origin: Arc<Origin>,
+        patient: &mut Patient,
+    ) -> Result<()> {
+        let mut sent = None;
+        if let Some(TestRow { meaning: Some(Meaning::Workup(test)), value, flag, status, .. }) =
+            self.rows.get(row)
+            && let Some(scale) = self.tests.get(test).map(|place| &self.scales[*place])
+        {
+            let parsed = scale
+                .read(value, *flag)
+                .map_err(|problem| Error::invalid(problem).at_row(self.table.source_row(row)))?;
+            sent = Sent::new(scale.topic, parsed, *status, origin);
+        }
+        patient.has_workup = true;
+        patient.was_born(birth);
+        patient.workup.warnings.extend(sample.warnings);
+        patient.push(record, sent)
+    }
+}
+
+/// The fields that a work-up has in common with samples, and the column that identifies the patient.
+fn mapping(table: &Table, options: &ReadOptions) -> Result<(Mapping, Option<FieldColumn>)> {
+    use Field::*;
+    for name in [Id, PatientId]
+        .into_iter()
+        .filter_map(|field| options.chosen(field.key()))
+        .filter(|name| !name.is_empty())
+    {
+        table.require(name)?;
+    }
+    let mut fields = field_columns(table.layout(), options);
+    // A column headed "name" or "code" may be about anything.
+    let is_test = |name| hemostasis::Test::identify(&[name], "", options).topic.is_some();
+    let has_values = fields.iter().any(|found| found.field == Value);
+    fields.retain(|found| found.field != Test || (has_values && table.texts(found.column).any(is_test)));
+    let first = |field| fields.iter().find(|found| found.field == field).copied();
+    let is_long = first(Test).is_some();
+    let patient = first(PatientId).filter(|_| options.chosen("id").is_none());
+    let id = patient.or(first(Id)).or(first(Serial));
+    let mut mapping = Mapping { fields, analytes: Vec::new(), is_long };
+    let numbers_results =
+        is_long && mapping.column(Id).is_some_and(|id| numbers_the_results(&mapping, table.rows(), id));
+    mapping.fields.retain(|found| match found.field {
+        _ if id.is_some_and(|id| id.column == found.column) => true,
+        Sex | AgeYears | AgeAndSex | AgeUnit | BirthDate | CollectedAt | Pregnant => true,
+        Test | Value | Unit | Status | Flag | Specimen => is_long,
+        Id => is_long && !numbers_results,
+        _ => false,
+    });
+    Ok((mapping, id))
+}
+
+/// The columns of sex and age. The sample's date matters to them only beside a birth date.
+fn people(
+    mapping: &Mapping,
+    table: &Table,
+    options: &ReadOptions,
+    notes: &mut Vec<Note>,
+) -> Result<PeopleColumns> {
+    let is_personal = |found: &FieldColumn| match found.field {
+        Field::CollectedAt => mapping.column(Field::BirthDate).is_some(),
+        field => matches!(
+            field,
+            Field::Sex | Field::AgeYears | Field::AgeAndSex | Field::AgeUnit | Field::BirthDate
+        ),
+    };
+    let fields = mapping.fields.iter().copied().filter(is_personal).collect();
+    PeopleColumns::new(
+        &Mapping { fields, analytes: Vec::new(), is_long: false },
+        table.layout(),
+        table.rows(),
+        options,
+        notes,
+    )
+}

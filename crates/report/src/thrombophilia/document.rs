@@ -1,0 +1,42 @@
+//! All patients' pages, after a summary of their findings.
+
+use hemalens_advise::thrombophilia::{Advised, Tally};
+use hemalens_wording::message;
+
+use super::patient;
+use crate::format::count;
+use crate::page::{Html, Page, Table};
+
+pub fn page(advised: &Advised) -> (Page, Tally) {
+    let (mut pages, mut tally, patients) = (Html::new(), Tally::default(), advised.patients().len());
+    let say = |message| advised.wording().say(&message);
+    // What was not read must show in print: on the summary, or on the only patient's page.
+    let mut notes = Html::new();
+    advised.notes.iter().for_each(|note| _ = notes.note(note.to_string()));
+    for advice in advised.patients() {
+        let mut page = patient::page(&advice, advised);
+        if patients == 1 {
+            page.append(std::mem::take(&mut notes));
+        }
+        page.signature(advised.wording());
+        pages.sheet(page);
+        tally.count(&advice);
+    }
+    let mut body = Html::new();
+    if patients != 1 {
+        let headers =
+            [message!(thrombophilia_report.finding_column), message!(thrombophilia_report.patients_column)];
+        let mut findings = Table::new(say(message!(thrombophilia_report.findings)), headers.map(say));
+        for (finding, &patients) in &tally.findings {
+            findings.row([say(finding.message()), count(patients)]);
+        }
+        let mut summary = Html::new();
+        summary
+            .lead(say(message!(thrombophilia_report.patients, count = count(patients))))
+            .table(&findings)
+            .append(notes);
+        body.sheet(summary);
+    }
+    body.append(pages);
+    (Page::new(say(message!(thrombophilia_report.title)), "", body).worded(advised.wording()), tally)
+}
