@@ -65,12 +65,11 @@ fn by_code_or_name(texts: &[&str]) -> Option<(Topic, String)> {
     let (known, unknown): (Vec<_>, Vec<_>) =
         texts.iter().map(|text| (*text, recognize(text))).partition(|(_, found)| found.is_some());
     let (name, found) = known.into_iter().max_by_key(|(text, _)| letters(text))?;
+    let is_platelets = matches!(found, Some((Topic::Plt, _)));
     let contradicts = |text: &str| {
         is_another_measure(text)
             || lists().other_loinc.has(text)
-            || ((1..=ABBREVIATION).contains(&letters(name))
-                && letters(text) > ABBREVIATION
-                && name_key(name) != "plt")
+            || ((1..=ABBREVIATION).contains(&letters(name)) && letters(text) > ABBREVIATION && !is_platelets)
     };
     let is_sure = !unknown.iter().any(|(text, _)| contradicts(text)) && !naming::is_look_alike(texts);
     found.filter(|_| is_sure)

@@ -8,7 +8,7 @@ use hemalens_wording::{Message, list, message};
 
 use crate::field::Field;
 use crate::hemostasis::{Topic, columns};
-use crate::{Error, Note, ReadOptions, Result, quoted};
+use crate::{Error, Note, ReadOptions, Result, Table, quoted};
 
 const MOST_NAMED: usize = 30;
 
@@ -104,10 +104,11 @@ pub(super) fn check_keys(options: &ReadOptions) -> Result<()> {
 }
 
 /// What the user named must be there, and results taken under a drug that is unread would pass for reliable.
-pub(super) fn check_all(accounts: &[Account], options: &ReadOptions) -> Result<()> {
+pub(super) fn check_all(accounts: &[Account], tables: &[Table], options: &ReadOptions) -> Result<()> {
     let is_read = |topic| accounts.iter().any(|account| account.topics.contains(&topic));
     for (key, name) in options.columns.iter().filter(|(_, name)| !name.is_empty()) {
-        if Topic::named(key).is_some_and(|topic| topic != Topic::Id && !is_read(topic)) {
+        let is_header = || tables.iter().any(|table| table.find(name).is_some());
+        if !Topic::named(key).filter(|topic| *topic != Topic::Id).map_or_else(is_header, is_read) {
             return Err(Error::invalid(format!(
                 "no column or test is named {}, which was given for {key}",
                 quoted(name)

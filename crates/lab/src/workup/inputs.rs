@@ -52,7 +52,7 @@ impl Workups {
         if let Some(first) = accounts.first().filter(|_| patients.is_empty() && tables.is_empty()) {
             return Err(first.no_workup(&[]).in_file(&first.file));
         }
-        account::check_all(&accounts, options)?;
+        account::check_all(&accounts, &tables, options)?;
         let notes =
             accounts.iter().flat_map(|account| account.notes.iter().map(|note| note.within(&account.file)));
         let skipped = (others > 0)

@@ -49,7 +49,7 @@ fn add(
         None => patients.add(format!("message {}", sample.id)),
     };
     let (patient, origin) = (patients.at(place), Arc::new(Origin { sample: sample_id, service }));
-    let blank = Record { date: sample.collected_at.map(|moment| moment.date), ..Record::about(&sample) };
+    let blank = Record::about(&sample).dated(sample.collected_at.map(|moment| moment.date));
     let mut results = Vec::new();
     for Statement { test, text, flag, status } in statements {
         let Some(topic) = test.topic.filter(|topic| *topic != Topic::CollectedAt) else {

@@ -37,6 +37,11 @@ impl Record {
         Self { entries: entries.into_iter().flatten().collect(), ..Self::default() }
     }
 
+    pub(super) fn dated(mut self, date: Option<Date>) -> Self {
+        self.entries.extend(date.map(|date| (Topic::CollectedAt, Value::Date(date))));
+        Self { date, ..self }
+    }
+
     pub fn get(&self, topic: Topic) -> Option<&Value> {
         self.entries.iter().find(|(own, _)| *own == topic).map(|(_, value)| value)
     }

@@ -10,7 +10,7 @@ use hemalens_wording::message;
 use jiff::civil::Date;
 
 use super::account::Account;
-use super::patients::{Patient, Patients, Scope};
+use super::patients::{Patients, Scope};
 use super::record::Record;
 use super::versions::{Origin, Sent};
 use crate::dictionary::{Dictionary, Meaning};
@@ -65,10 +65,10 @@ pub(super) fn read(
             Some(test) => Arc::new(Origin { sample: test.id.to_owned(), service: String::new() }),
             None => Arc::clone(&no_origin),
         };
-        let place = match (id, above.take()) {
+        let place = match (id, above.clone()) {
             (Some(id), _) => patients.find(scope, id),
             (None, Some((place, date, sample_above))) if continues => {
-                (record.date, origin) = (date, sample_above);
+                (record, origin) = (record.dated(date), sample_above);
                 sample.warnings.push(message!(thrombophilia_reading.continued));
                 place
             }
@@ -78,13 +78,16 @@ pub(super) fn read(
                     patients.at(place).workup.warnings.push(message!(thrombophilia_reading.no_id_below));
                 }
                 sample.warnings.extend(plan.id.map(|_| message!(thrombophilia_reading.no_id)));
-                let place = patients.add(format!("row {}", row + 1));
-                plan.enter(row, (record, birth, sample), origin, patients.at(place))?;
-                continue;
+                patients.add(format!("row {}", row + 1))
             }
         };
-        above = Some((place, record.date, Arc::clone(&origin)));
-        plan.enter(row, (record, birth, sample), origin, patients.at(place))?;
+        above = (id.is_some() || (continues && above.is_some()))
+            .then(|| (place, record.date, Arc::clone(&origin)));
+        let patient = patients.at(place);
+        patient.has_workup = true;
+        patient.was_born(birth);
+        patient.workup.warnings.extend(sample.warnings);
+        patient.push(record, plan.result(row, origin)?)?;
     }
     if plan.id.is_none() {
         let note = Note::new("no column identifies the patient, so each row is one");
@@ -129,7 +132,7 @@ impl<'a> Plan<'a> {
         let (table, mut unread) = (self.table, Vec::new());
         let topic_of = |field| Topic::named(Field::key(field)).filter(|topic| topic.is_general());
         let taken: Vec<_> = self.mapping.fields.iter().filter_map(|found| topic_of(found.field)).collect();
-        account.topics.extend(&taken);
+
         for (column, header) in table.headers().iter().enumerate() {
             let below = Some(table.unit(column)).filter(|unit| !is_missing(unit)).unwrap_or("");
             let test = Test::identify(&[header], below.trim_matches(['(', ')', '[', ']']), options);
@@ -164,8 +167,14 @@ impl<'a> Plan<'a> {
                 &mut account.notes,
             )?);
             self.columns.push(column);
-            account.topics.insert(topic);
+            account.topics.extend(Some(topic).filter(|topic| !taken.contains(topic)));
         }
+        // A column that stands in for one that the user named does not make that name right.
+        account.topics.extend(
+            taken
+                .iter()
+                .filter(|topic| options.chosen(topic.key()).is_none_or(|name| table.find(name).is_some())),
+        );
         Ok(unread)
     }
 
@@ -224,28 +233,18 @@ impl<'a> Plan<'a> {
         Ok((record, person.birth_date()))
     }
 
-    /// Gives a row's record to its patient, with the test that the row names.
-    fn enter(
-        &self,
-        row: usize,
-        (record, birth, sample): (Record, Option<Date>, Sample),
-        origin: Arc<Origin>,
-        patient: &mut Patient,
-    ) -> Result<()> {
-        let mut sent = None;
-        if let Some(TestRow { meaning: Some(Meaning::Workup(test)), value, flag, status, .. }) =
+    /// The result of the test that a long table's row names.
+    fn result(&self, row: usize, origin: Arc<Origin>) -> Result<Option<Sent>> {
+        let Some(TestRow { meaning: Some(Meaning::Workup(test)), value, flag, status, .. }) =
             self.rows.get(row)
-            && let Some(scale) = self.tests.get(test).map(|place| &self.scales[*place])
-        {
-            let parsed = scale
-                .read(value, *flag)
-                .map_err(|problem| Error::invalid(problem).at_row(self.table.source_row(row)))?;
-            sent = Sent::new(scale.topic, parsed, *status, origin);
-        }
-        patient.has_workup = true;
-        patient.was_born(birth);
-        patient.workup.warnings.extend(sample.warnings);
-        patient.push(record, sent)
+        else {
+            return Ok(None);
+        };
+        let Some(scale) = self.tests.get(test).map(|place| &self.scales[*place]) else { return Ok(None) };
+        let parsed = scale
+            .read(value, *flag)
+            .map_err(|problem| Error::invalid(problem).at_row(self.table.source_row(row)))?;
+        Ok(Sent::new(scale.topic, parsed, *status, origin))
     }
 }
 

@@ -66,6 +66,8 @@ fn a_long_table_gives_what_the_wide_one_does() {
                 A;01.04.2025;Anticoagulant;none;\nA;01.04.2025;aCL IgG;85;GPL\nA;25.04.2025;Sodium;140;mmol/L\n";
     assert_eq!(read(wide)[0].acr_eular.status, Status::Met);
     assert_eq!(read(long), read(wide));
+    let merged = read("id,date,test,result\nA,2025-01-01,LA,neg\n,,PC,50\n");
+    assert_eq!((merged.len(), merged[0].results[1].date), (1, "2025-01-01".parse().ok()));
 }
 
 #[test]
@@ -118,7 +120,13 @@ fn what_is_ambiguous_or_mistyped_is_refused_by_name() {
         read_with("id,PC,Protein C,PS\nA,50,60,90\n", &options)
     };
     assert_eq!(shown(&with("protein_c", "PC").unwrap()[0]), "50 %");
-    assert!(with("protein_c", "PX").unwrap_err().to_string().contains("\"PX\""));
+    for key in ["protein_c", "id", "sex", "test"] {
+        let options = ReadOptions { columns: [(key.into(), "PX".into())].into(), ..Default::default() };
+        assert!(
+            read_with("id,sex,PC\nA,F,50\n", &options).unwrap_err().to_string().contains("\"PX\""),
+            "{key}"
+        );
+    }
 }
 
 proptest! {
