@@ -112,7 +112,10 @@ fn recognize(name: &str) -> Option<(Topic, String)> {
 fn split_unit(name: &str) -> (String, Option<&str>) {
     let is_unit = |unit: &str| columns().iter().any(|column| column.factor(unit).is_some());
     let (base, mut remarks) = naming::split_brackets(name);
-    remarks.retain(|remark| is_unit(remark) || is_another_measure(remark) || !naming::is_neutral(remark));
+    let is_ratio = |remark: &str| remark.eq_ignore_ascii_case("ratio");
+    remarks.retain(|remark| {
+        is_unit(remark) || is_ratio(remark) || is_another_measure(remark) || !naming::is_neutral(remark)
+    });
     if let Some(unit) = remarks.pop() {
         return (format!("{base} {}", remarks.join(" ")), Some(unit));
     }

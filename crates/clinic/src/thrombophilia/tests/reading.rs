@@ -123,7 +123,7 @@ fn what_is_ambiguous_or_mistyped_is_refused_by_name() {
     for key in ["protein_c", "id", "sex", "test"] {
         let options = ReadOptions { columns: [(key.into(), "PX".into())].into(), ..Default::default() };
         assert!(
-            read_with("id,sex,PC\nA,F,50\n", &options).unwrap_err().to_string().contains("\"PX\""),
+            read_with("id,sex,PC,PS\nA,F,50,90\n", &options).unwrap_err().to_string().contains("\"PX\""),
             "{key}"
         );
     }
