@@ -262,3 +262,14 @@ def test_an_age_is_found_under_the_header_that_it_had_in_training(hemalens, stud
     model = study(frame, "--models", "logistic", "--column", "age=lived").out / "model.json"
     expected = predict(hemalens, model, frame.rename(columns={"lived": "Age"})).probability
     assert list(predict(hemalens, model, frame).probability) == list(expected)
+
+
+def test_a_long_cohort_with_unlabelled_rows_validates_as_it_is_predicted(hemalens, study, marked_model):
+    frame, out = marked_counts(9000, 6), study.folder / "out"
+    frame.loc[frame.index % 7 == 0, "label"] = ""
+    frame.loc[8500, "ward"] = "Moon"
+    done = hemalens("validate", marked_model, study.save(frame), "--target", "label", "-o", out)
+    assert 'Row 8502, column "ward"' in done.stderr
+    validated = pd.read_csv(out / "predictions.csv").query("model == 'selected'")
+    expected = predict(hemalens, marked_model, frame).probability[frame.label != ""]
+    np.testing.assert_allclose(validated.probability, expected, rtol=1e-12)

@@ -10,7 +10,7 @@ use crate::dictionary::Dictionary;
 use crate::join::{Index, Joined};
 use crate::message::{Event, fhir};
 use crate::options::own_key;
-use crate::table::wide::Plan;
+use crate::table::wide::{Plan, SLICE};
 use crate::{
     Analyte, AnalyteSet, Error, FileFormat, FileSummary, Input, ReadOptions, Result, Sample, SampleColumns,
     Tables, quoted,
@@ -18,8 +18,6 @@ use crate::{
 use hemalens_table::read::Rows;
 use hemalens_table::read::find_header;
 
-/// Samples are given out in slices of this many, which stay in the processor's cache.
-const SLICE: usize = 256;
 const PROBLEMS_A_FILE: usize = 1000;
 
 /// The samples of some inputs, in batches and in order.

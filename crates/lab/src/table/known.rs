@@ -1,9 +1,11 @@
 //! A whole table as the catalog knows it: its columns, and its rows as samples.
 
+use std::ops::Range;
+
 use super::mapping::{self, Mapping};
 use super::people::PeopleColumns;
 use super::summary::column_summaries;
-use super::wide::Plan;
+use super::wide::{Plan, SLICE};
 use crate::field::Field;
 use crate::{ColumnSummary, Needs, ReadOptions, Result, Sample, Sex, Table};
 
@@ -25,10 +27,15 @@ impl<'a> TableSamples<'a> {
         planned.map_err(|error| error.in_file(table.name()))
     }
 
-    /// Overwrites `sample`.
+    /// Visits each of these rows in order, with its number.
     #[inline]
-    pub fn fill(&self, row: usize, sample: &mut Sample) {
-        self.plan.fill(self.table.rows(), row, 0, std::slice::from_mut(sample));
+    pub fn for_each(&self, rows: Range<usize>, mut visit: impl FnMut(usize, &Sample)) {
+        let mut samples = Vec::new();
+        for first in rows.clone().step_by(SLICE) {
+            samples.resize_with(SLICE.min(rows.end - first), Sample::default);
+            self.plan.fill(self.table.rows(), first, 0, &mut samples);
+            (first..).zip(&samples).for_each(|(row, sample)| visit(row, sample));
+        }
     }
 }
 

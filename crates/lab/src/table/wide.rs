@@ -19,6 +19,9 @@ use hemalens_table::parse::{NumberStyle, is_identifier};
 use hemalens_table::read::Layout;
 use hemalens_table::read::{Row, Rows};
 
+/// Samples are given out in slices of this many, which stay in the processor's cache.
+pub(crate) const SLICE: usize = 256;
+
 pub(crate) struct Plan {
     pub results: Vec<ResultColumn>,
     /// Whether its first rows have red-cell indices.

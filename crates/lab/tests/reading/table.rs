@@ -51,12 +51,11 @@ fn analytes_come_in_the_products_units() {
     let cohort = table("f,HGB,Ferritin,Age\n1,116,<5,6M\n2,133,40,31\n3,?,x,\n").unwrap();
     let samples = TableSamples::new(&cohort, &ReadOptions::default()).unwrap();
     assert_eq!((samples.columns[1].field, samples.columns[1].unit.as_deref()), (Some("hb"), Some("g/L")));
-    let read = |row| {
-        let mut sample = hemalens_lab::Sample::default();
-        samples.fill(row, &mut sample);
-        (sample.measured(hemalens_lab::Analyte::Hb), sample.age_years)
-    };
-    assert_eq!([0, 1, 2].map(read), [(Some(11.6), Some(0.5)), (Some(13.3), Some(31.0)), (None, None)]);
+    let mut read = Vec::new();
+    samples.for_each(0..3, |_, sample| {
+        read.push((sample.measured(hemalens_lab::Analyte::Hb), sample.age_years))
+    });
+    assert_eq!(read, [(Some(11.6), Some(0.5)), (Some(13.3), Some(31.0)), (None, None)]);
 }
 
 #[test]

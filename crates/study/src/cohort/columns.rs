@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use hemalens_lab::{Analyte, KnownColumns, ReadOptions, Sample, Table, TableSamples};
+use hemalens_lab::{Analyte, KnownColumns, ReadOptions, Table, TableSamples};
 use rayon::prelude::*;
 
 use crate::encode::needs::{AGE, SEX, analytes, gives};
@@ -45,9 +45,8 @@ impl<'a> Columns<'a> {
     fn count_read(&self) -> Vec<usize> {
         let (none, rows) = (|| vec![0; self.known.len()], self.table.row_count());
         let count = |start: usize| {
-            let (mut counts, mut sample) = (none(), Sample::default());
-            for row in start..rows.min(start + ROWS_PER_TASK) {
-                self.samples.fill(row, &mut sample);
+            let mut counts = none();
+            self.samples.for_each(start..rows.min(start + ROWS_PER_TASK), |_, sample| {
                 for (count, (_, kind)) in counts.iter_mut().zip(&self.known) {
                     *count += usize::from(match kind {
                         Kind::Analyte { analyte, .. } => sample.reading(*analyte).is_some(),
@@ -55,7 +54,7 @@ impl<'a> Columns<'a> {
                         _ => sample.sex.is_some(),
                     });
                 }
-            }
+            });
             counts
         };
         let add = |a: Vec<usize>, b: Vec<usize>| a.iter().zip(b).map(|(a, b)| a + b).collect();

@@ -10,7 +10,7 @@ use super::row::Encoder;
 use crate::feature::width;
 use crate::{Feature, Kind, Result};
 
-pub(crate) const ROWS_PER_TASK: usize = 1024;
+pub(crate) const ROWS_PER_TASK: usize = 4096;
 /// The fields that no feature comes from, and those that only an age can.
 const HISTORY: [&str; 6] =
     ["patient_id", "origin", "pregnant", "gestation_weeks", "transfused_on", "transplant"];
@@ -81,7 +81,7 @@ impl<'a> TableEncoder<'a> {
         Ok(Self { table, features, samples, columns })
     }
 
-    /// With `derive`, a missing red-cell index follows from the others.
+    /// `rows` are in rising order. With `derive`, a missing red-cell index follows from the others.
     pub fn encode<T: Clone + Default + Send>(
         &self,
         rows: &[usize],
@@ -92,16 +92,16 @@ impl<'a> TableEncoder<'a> {
         let (mut x, mut beside) =
             (Array2::from_elem((rows.len(), width), f64::NAN), vec![T::default(); rows.len()]);
         let task = |(task, (x, beside)): (usize, (&mut [f64], &mut [T]))| {
-            let (mut sample, mut flawed) = (Sample::default(), Vec::new());
-            for (position, (out, beside)) in
-                (task * ROWS_PER_TASK..).zip(x.chunks_exact_mut(width).zip(beside))
-            {
-                self.samples.fill(rows[position], &mut sample);
-                let found =
-                    |feature, flaw| flawed.extend(self.flawed(position, rows[position], feature, flaw));
-                encoder.encode(&sample, out, found);
-                *beside = take(&sample);
-            }
+            let (first, mut done, mut flawed) = (task * ROWS_PER_TASK, 0, Vec::new());
+            let rows = &rows[first..first + beside.len()];
+            self.samples.for_each(rows[0]..rows[rows.len() - 1] + 1, |row, sample| {
+                if row == rows[done] {
+                    let found = |feature, flaw| flawed.extend(self.flawed(first + done, row, feature, flaw));
+                    encoder.encode(sample, &mut x[done * width..][..width], found);
+                    beside[done] = take(sample);
+                    done += 1;
+                }
+            });
             flawed
         };
         let parts = x.as_slice_mut().unwrap_or_default().par_chunks_mut(ROWS_PER_TASK * width.max(1));
