@@ -3,11 +3,10 @@
 use std::ops::Range;
 
 use super::mapping::{self, Mapping};
-use super::people::PeopleColumns;
 use super::summary::column_summaries;
 use super::wide::{Plan, SLICE};
 use crate::field::Field;
-use crate::{ColumnSummary, Needs, ReadOptions, Result, Sample, Sex, Table};
+use crate::{ColumnSummary, Needs, ReadOptions, Result, Sample, Table};
 
 /// Reads any row of a table as a stream of its samples would, whether or not it holds a blood count.
 pub struct TableSamples<'a> {
@@ -46,12 +45,6 @@ pub trait KnownColumns {
 
     /// The columns that hold analytes, in the table's order.
     fn analytes(&self, options: &ReadOptions) -> Result<Vec<ColumnSummary>>;
-
-    /// The column of ages, and each row's age in years.
-    fn ages(&self, options: &ReadOptions) -> Result<Option<(usize, Vec<Option<f64>>)>>;
-
-    /// The column of sex, and each row's sex.
-    fn sexes(&self, options: &ReadOptions) -> Result<Option<(usize, Vec<Option<Sex>>)>>;
 }
 
 impl KnownColumns for Table {
@@ -66,31 +59,4 @@ impl KnownColumns for Table {
         let columns = TableSamples::new(self, &ReadOptions { needs, ..options.clone() })?.columns;
         Ok(columns.into_iter().filter(|column| column.field.is_some()).collect())
     }
-
-    fn ages(&self, options: &ReadOptions) -> Result<Option<(usize, Vec<Option<f64>>)>> {
-        personal(self, Field::AgeYears, options, |sample| sample.age_years)
-    }
-
-    fn sexes(&self, options: &ReadOptions) -> Result<Option<(usize, Vec<Option<Sex>>)>> {
-        personal(self, Field::Sex, options, |sample| sample.sex)
-    }
-}
-
-fn personal<T>(
-    table: &Table,
-    field: Field,
-    options: &ReadOptions,
-    get: fn(&Sample) -> T,
-) -> Result<Option<(usize, Vec<T>)>> {
-    let Some(column) = table.field(field.key(), options)? else { return Ok(None) };
-    let mut fields = mapping::field_columns(table.layout(), options);
-    fields.retain(|found| found.field == field || found.field == Field::AgeUnit);
-    let mapping = Mapping { fields, analytes: Vec::new(), is_long: false };
-    let people = PeopleColumns::new(&mapping, table.layout(), table.rows(), options, &mut Vec::new())?;
-    let read = |row| {
-        let mut sample = Sample::default();
-        people.read(row, &mut sample);
-        get(&sample)
-    };
-    Ok(Some((column, table.rows().iter().map(read).collect())))
 }
