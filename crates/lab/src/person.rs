@@ -189,7 +189,7 @@ impl Person {
     }
 
     /// `reported` stands in for a missing collection date, and today for both.
-    #[inline]
+    #[inline(always)]
     pub fn finish(&mut self, reported: Option<Date>, sample: &mut Sample) {
         if sample.gestation_weeks.is_some() {
             sample.pregnant = sample.pregnant.or(Some(true));
@@ -239,6 +239,9 @@ impl Person {
 /// Analyzers name control runs `QC-…` or `CTRL…`. "Control 12" may be a healthy volunteer, and is left alone.
 #[inline]
 pub(crate) fn is_control_id(id: &str) -> bool {
+    if !matches!(id.as_bytes().first().map(u8::to_ascii_lowercase), Some(b'q' | b'i' | b'c' | b'b')) {
+        return false;
+    }
     let letters = &id[..id.bytes().take_while(u8::is_ascii_alphabetic).count()];
     ["qc", "iqc", "ctrl", "backgroundcheck"].iter().any(|word| letters.eq_ignore_ascii_case(word))
 }

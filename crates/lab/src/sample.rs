@@ -125,6 +125,16 @@ impl Sample {
         self.results.set(analyte, value, State::Read(bound, flag));
     }
 
+    /// Sets an exact value, and says so, unless the analyte was reported already.
+    #[inline(always)]
+    pub(crate) fn set_first(&mut self, analyte: Analyte, value: f64) -> bool {
+        let is_first = !self.results.reported.contains(analyte);
+        if is_first {
+            self.results.set(analyte, value, State::Read(Bound::Exact, None));
+        }
+        is_first
+    }
+
     pub fn set_unusable(&mut self, analyte: Analyte, why: Unusable) {
         self.results.set(analyte, 0.0, State::Unusable(why));
     }

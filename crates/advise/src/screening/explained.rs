@@ -8,7 +8,7 @@ use hemalens_wording::{Message, Wording, message};
 use rayon::prelude::*;
 
 use super::error::Result;
-use super::reasons::{self, Memory};
+use super::reasons;
 use super::result::Screening;
 use super::screener::{Screened, Screener};
 use super::tally::Tally;
@@ -56,11 +56,9 @@ impl Screener {
         let explain = |(sample, screening): (Sample, Screening)| {
             let assessment = &screening.assessment;
             let reasons = |deciding: bool| {
-                let mut text = Vec::new();
                 let chosen =
                     assessment.reasons().iter().filter(|reason| assessment.is_decided_by(reason) == deciding);
-                reasons::append(chosen, self.wording(), &mut Memory::default(), &mut text);
-                String::from_utf8_lossy(&text).into_owned()
+                reasons::say(chosen, self.wording())
             };
             let value =
                 |formula: &'static Formula| Some((formula, formula.value_for(&sample, assessment.indices)?));

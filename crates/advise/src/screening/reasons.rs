@@ -52,6 +52,12 @@ pub(super) fn append<'a>(
     }
 }
 
+pub(super) fn say<'a>(reasons: impl IntoIterator<Item = &'a Reason>, wording: &Wording) -> String {
+    let mut text = Vec::new();
+    append(reasons, wording, &mut Memory::default(), &mut text);
+    String::from_utf8_lossy(&text).into_owned()
+}
+
 impl Form {
     #[cold]
     fn of(reason: &Reason, wording: &Wording) -> Self {

@@ -83,36 +83,47 @@ impl Screener {
     ) {
         let assessment = &screening.assessment;
         let (steps, reasons) = (assessment.steps, assessment.reasons());
-        row.put_word(Some(if assessment.finding.is_some() { "screened" } else { "not_screened" }));
-        row.put_word(assessment.finding.map(Finding::key));
-        row.put(assessment.refer());
-        row.put_word(assessment.urgency().map(Urgency::key));
-        row.put(assessment.test_partner());
         let next_step = || self.wording().join(steps.messages(), " ");
+        let (finding, refer, urgency, partner) =
+            (assessment.finding, assessment.refer(), assessment.urgency(), assessment.test_partner());
+        let verdict = packed([
+            finding.map(|x| x as u8),
+            refer.map(u8::from),
+            urgency.map(|x| x as u8),
+            partner.map(u8::from),
+        ]);
+        row.put_shared("verdict", [verdict, 0], || {
+            let status = if finding.is_some() { "screened" } else { "not_screened" };
+            [
+                status.into(),
+                finding.map(Finding::key).into(),
+                refer.into(),
+                urgency.map(Urgency::key).into(),
+                partner.into(),
+            ]
+        });
         match steps.are_dated() {
             true => row.put(next_step()),
-            false => row.put_shared("next_step", steps.signature(), |text| text.extend(next_step().bytes())),
+            false => row.put_shared("next_step", [steps.signature(), 0], || [next_step().into()]),
         }
         row.put(screening.p_trait.map(shown_probability));
         row.put(screening.p_alpha_two_gene.map(shown_probability));
         row.put_word(assessment.anemia.map(Anemia::key));
         row.put_word(assessment.iron.map(Iron::key));
-        let write = |text: &mut _| reasons::append(reasons, self.wording(), memory, text);
         match assessment.has_only_bare_reasons() {
-            true => row.put_shared("reasons", assessment.signature(), write),
-            false => row.put_written(write),
+            true => row.put_shared("reasons", [assessment.signature(), 0], || {
+                [reasons::say(reasons, self.wording()).into()]
+            }),
+            false => row.put_written(|text| reasons::append(reasons, self.wording(), memory, text)),
         }
         match screening.has_warnings(sample) {
             true => row.put(self.wording().join(screening.warnings(sample), "; ")),
             false => row.put(""),
         }
-        row.put_shared("reason_codes", assessment.signature(), |text| {
+        row.put_shared("codes", [assessment.signature(), steps.signature()], || {
             let mut codes: Vec<_> = reasons.iter().map(|reason| reason.rule.key()).collect();
             codes.dedup();
-            text.extend(codes.join(";").bytes());
-        });
-        row.put_shared("step_codes", steps.signature(), |text| {
-            text.extend(steps.iter().map(Step::key).collect::<Vec<_>>().join(";").bytes())
+            [codes, steps.iter().map(Step::key).collect()].map(|codes| codes.join(";").into())
         });
         if self.capacity.is_some() {
             row.put(screening.test_first.unwrap_or(false));
@@ -121,6 +132,12 @@ impl Screener {
             row.put(formula.value_for(sample, assessment.indices).map(|value| rounded(value, 3)));
         }
     }
+}
+
+/// A key for a few small codes.
+#[inline(always)]
+fn packed(codes: [Option<u8>; 4]) -> u64 {
+    codes.into_iter().fold(0, |key, code| key << 8 | u64::from(code.unwrap_or(u8::MAX)))
 }
 
 /// Six decimals keep the order among unlikely carriers. No model is certain, so neither 0 nor 1 is shown.

@@ -8,11 +8,11 @@ use crate::field::Field;
 use crate::person::{Conventions, Person};
 use crate::record::Identity;
 use crate::{Error, ExtraCell, Note, ReadOptions, Result, Sample, SampleColumns, Sex, quoted};
+use hemalens_table::Parameter;
 use hemalens_table::parse::{self, DateError, DateStyle, NumberStyle, Span, name_key};
 use hemalens_table::read::Layout;
 use hemalens_table::read::find_header;
 use hemalens_table::read::{Row, Rows};
-use hemalens_table::{Cell, Parameter};
 
 /// A table's way of writing numbers is learned from this many cells.
 const STYLE_CELLS: usize = 100_000;
@@ -127,23 +127,34 @@ impl PeopleColumns {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn read(&self, row: Row<'_>, sample: &mut Sample) -> Person {
         let mut person = Person::default();
         for &FieldColumn { field, column, span } in &self.fields {
-            let in_row =
-                self.age_unit.filter(|_| field == Field::AgeYears).and_then(|unit| age_span(row.text(unit)));
-            match row.cell(column) {
-                Cell::Empty => {}
-                cell @ Cell::Number(_)
-                    if field == Field::AgeYears && Person::read_age(&cell, in_row.or(span), sample) => {}
-                _ => person.read(field, row.text(column), in_row.or(span), &self.conventions, sample),
+            match field {
+                Field::AgeYears => {
+                    let span = self.age_unit.and_then(|unit| age_span(row.text(unit))).or(span);
+                    let cell = row.cell(column);
+                    if !cell.is_missing() && !Person::read_age(&cell, span, sample) {
+                        person.read(field, row.text(column), span, &self.conventions, sample);
+                    }
+                }
+                _ => match row.text(column) {
+                    // The usual cell, at once.
+                    text if field == Field::Sex
+                        && self.conventions.sex_codes.is_empty()
+                        && let Some(sex) = parse::sex(text) =>
+                    {
+                        sample.sex = Some(sex)
+                    }
+                    text => person.read(field, text, span, &self.conventions, sample),
+                },
             }
         }
         person.finish(None, sample);
-        sample
-            .kept
-            .extend(self.kept.iter().map(|column| column.map_or("", |column| row.text(column)).to_owned()));
+        for column in &self.kept {
+            sample.kept.push(column.map_or("", |column| row.text(column)).to_owned());
+        }
         if !self.extras.is_empty() {
             self.read_extras(row, sample);
         }

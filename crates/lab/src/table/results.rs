@@ -1,7 +1,5 @@
 //! A column of one analyte's results, with its unit settled.
 
-use hemalens_table::Cell;
-
 use super::mapping::Mapping;
 use crate::naming::{self, Named};
 use crate::unit::{self, Checked, Series, Stated, Unit, Verdict};
@@ -96,14 +94,6 @@ impl ResultColumn {
         value
     }
 
-    /// The value of a clean cell, at once.
-    #[inline(always)]
-    fn quick(&self, cell: &Cell<'_>) -> Option<f64> {
-        let (unit, low, high) = self.plain?;
-        let value = unit.convert(self.style.plain(cell)?);
-        ((low..=high).contains(&value) || (value == 0.0 && low == 0.1)).then_some(value)
-    }
-
     fn check(&self, row: Row<'_>) -> Option<Checked> {
         unit::check(self.analyte, self.value(row), &row.cell(self.column), &self.verdict)
     }
@@ -111,25 +101,28 @@ impl ResultColumn {
     /// Reads a run of rows, from the `first`, each into its sample.
     #[inline]
     pub fn read(&self, rows: &Rows, first: usize, samples: &mut [Sample]) {
-        let numbered = (first..).zip(samples);
-        match rows.numbers(self.column) {
-            Some(numbers) => numbered.for_each(|(at, sample)| {
-                if !numbers[at].is_nan() {
-                    self.take(Cell::Number(numbers[at]), rows, at, sample)
+        let (analyte, style) = (self.analyte, self.style);
+        // No value lies in an empty range.
+        let (unit, low, high) = self.plain.unwrap_or((Unit::of_product(analyte), 1.0, 0.0));
+        // A clean cell's value is taken at once.
+        let take = |number: f64, sample: &mut Sample| {
+            let value = unit.convert(number);
+            let is_clean = (low <= value && value <= high) || (value == 0.0 && number >= 0.0 && low == 0.1);
+            is_clean && sample.set_first(analyte, value)
+        };
+        if let Some(numbers) = rows.numbers(self.column) {
+            for ((at, &number), sample) in (first..).zip(&numbers[first..]).zip(samples) {
+                if !number.is_nan() && !take(number, sample) {
+                    self.look_closer(rows.row(at), sample);
                 }
-            }),
-            None => {
-                numbered.for_each(|(at, sample)| self.take(rows.row(at).cell(self.column), rows, at, sample))
             }
+            return;
         }
-    }
-
-    #[inline(always)]
-    fn take(&self, cell: Cell<'_>, rows: &Rows, at: usize, sample: &mut Sample) {
-        match self.quick(&cell) {
-            Some(value) if !sample.reported().contains(self.analyte) => sample.set(self.analyte, value),
-            _ if cell.is_empty() => {}
-            _ => self.look_closer(rows.row(at), sample),
+        for (at, sample) in (first..).zip(samples) {
+            let cell = rows.row(at).cell(self.column);
+            if !cell.is_empty() && !style.plain(&cell).is_some_and(|number| take(number, sample)) {
+                self.look_closer(rows.row(at), sample);
+            }
         }
     }
 

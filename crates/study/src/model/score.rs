@@ -87,6 +87,10 @@ impl ModelFile {
         samples: impl IntoIterator<Item = &'a Sample>,
     ) -> Result<Vec<Option<f64>>> {
         let x = self.encode(samples);
+        if x.nrows() > 0 && !x.fold(false, |has_gap, value| has_gap | value.is_nan()) {
+            let scored = self.model.predict_proba(x.view())?;
+            return Ok(scored.column(self.classes.count() - 1).iter().map(|&p| Some(p)).collect());
+        }
         let features = self.features.iter().zip(spans(&self.features));
         let needed: Vec<usize> = features.filter(|(f, _)| is_index(f)).map(|(_, span)| span.start).collect();
         let rows = rows_where(&x, |row| self.can_score(row) && needed.iter().all(|&at| !row[at].is_nan()));

@@ -51,10 +51,14 @@ pub fn yes_no(text: &str) -> Option<bool> {
 #[inline]
 pub fn sex(text: &str) -> Option<Sex> {
     match text {
-        "F" | "female" | "Female" => return Some(Sex::Female),
-        "M" | "male" | "Male" => return Some(Sex::Male),
-        _ => {}
+        "" => None,
+        "F" | "female" | "Female" => Some(Sex::Female),
+        "M" | "male" | "Male" => Some(Sex::Male),
+        _ => sex_in_any_language(text),
     }
+}
+
+fn sex_in_any_language(text: &str) -> Option<Sex> {
     let word = fold(text);
     WORDS
         .female

@@ -10,7 +10,7 @@ use arrow_buffer::{BooleanBuffer, NullBuffer, OffsetBuffer};
 use arrow_schema::{ArrowError, DataType, SchemaRef};
 use arrow_select::take::take;
 
-use super::slots::{Dictionary, EMPTY, Slot, TRUE};
+use super::slots::{Dictionary, EMPTY, FALSE, Stage, TRUE};
 
 const SHARED_BLANK_ROWS: usize = 1 << 14;
 
@@ -40,36 +40,26 @@ impl Arrays {
         self.expected_rows = self.rows + rows;
     }
 
-    /// Takes whole rows.
-    pub fn extend(&mut self, slots: &[Slot]) {
-        let width = self.columns.len().max(1);
-        for (at, (column, field)) in self.columns.iter_mut().zip(self.schema.fields()).enumerate() {
-            let cells = slots.chunks_exact(width).map(|row| row[at]);
-            if column.numbers.is_empty()
-                && column.entries.is_empty()
-                && cells.clone().all(|slot| slot.entry() == Some(EMPTY))
-            {
+    pub fn extend(&mut self, stage: &Stage) {
+        for ((column, field), slots) in self.columns.iter_mut().zip(self.schema.fields()).zip(stage.columns())
+        {
+            let halves = slots.iter().map(|slot| slot.halves());
+            let is_blank = || halves.clone().fold(0, |seen, (high, entry)| seen | high | entry) == EMPTY;
+            if column.numbers.is_empty() && column.entries.is_empty() && is_blank() {
                 continue;
             }
-            let mut has_misfit = false;
             if field.data_type().is_numeric() {
                 start(&mut column.numbers, self.rows, self.expected_rows, f64::NAN);
-                column.numbers.extend(cells.map(|slot| {
-                    has_misfit |= slot.entry().is_some_and(|entry| entry != EMPTY);
-                    slot.number()
-                }));
+                column.numbers.extend(slots.iter().map(|slot| slot.number()));
+                column.has_misfit |=
+                    halves.fold(0, |seen, (high, entry)| seen | if high == 0 { entry } else { 0 }) != EMPTY;
             } else {
-                let holds_flags = *field.data_type() == DataType::Boolean;
                 start(&mut column.entries, self.rows, self.expected_rows, EMPTY);
-                column.entries.extend(cells.map(|slot| {
-                    let entry = slot.entry().unwrap_or(if holds_flags { u32::MAX } else { TRUE });
-                    has_misfit |= (entry != EMPTY) & ((entry <= TRUE) != holds_flags);
-                    entry
-                }));
+                column.entries.extend(halves.clone().map(|(_, entry)| entry));
+                column.has_misfit |= halves.fold(0, |seen, (high, _)| seen | high) != 0;
             }
-            column.has_misfit |= has_misfit;
         }
-        self.rows += slots.len() / width;
+        self.rows += stage.row_count();
     }
 
     pub fn finish(&mut self, dictionary: Dictionary) -> Result<RecordBatch, ArrowError> {
@@ -78,18 +68,19 @@ impl Arrays {
         let views = std::cell::LazyCell::new(|| StringViewArray::from(&texts));
         let array = |(column, field): (Gathered, &Arc<arrow_schema::Field>)| -> Result<ArrayRef, ArrowError> {
             let Gathered { numbers, entries, has_misfit } = column;
-            let filled = match (numbers.is_empty(), entries.is_empty()) {
-                _ if has_misfit => {
-                    return Err(ArrowError::SchemaError(format!(
-                        "a cell of {} is of another type",
-                        field.name()
-                    )));
-                }
-                (true, true) => return Ok(blank(field.data_type(), self.rows)),
-                (false, _) => bits(&numbers, |number| !number.is_nan()),
-                (_, false) => bits(&entries, |entry| entry != EMPTY),
+            let mixes_flags_and_text = match field.data_type() {
+                DataType::Boolean => any(&entries, |entry| entry > TRUE),
+                _ => any(&entries, |entry| entry == FALSE || entry == TRUE),
             };
-            let nulls = Some(NullBuffer::new(filled)).filter(|nulls| nulls.null_count() > 0);
+            if has_misfit || mixes_flags_and_text {
+                return Err(ArrowError::SchemaError(format!(
+                    "a cell of {} is of another type",
+                    field.name()
+                )));
+            } else if numbers.is_empty() && entries.is_empty() {
+                return Ok(blank(field.data_type(), self.rows));
+            }
+            let nulls = nulls(&numbers, f64::is_nan).or_else(|| nulls(&entries, |entry| entry == EMPTY));
             match field.data_type() {
                 DataType::Float64 => Ok(Arc::new(Float64Array::new(numbers.into(), nulls))),
                 DataType::Int64 => {
@@ -127,11 +118,22 @@ fn blank(kind: &DataType, rows: usize) -> ArrayRef {
     shared.flatten().map_or_else(|| new_null_array(kind, rows), |array| array.slice(0, rows))
 }
 
+/// It does not stop early, and so compiles to vector instructions.
+fn any<T: Copy>(values: &[T], is: impl Fn(T) -> bool) -> bool {
+    values.iter().fold(false, |found, &value| found | is(value))
+}
+
+fn nulls<T: Copy>(values: &[T], is_empty: impl Fn(T) -> bool + Copy) -> Option<NullBuffer> {
+    any(values, is_empty).then(|| bits(values, |value| !is_empty(value)).into())
+}
+
 fn bits<T: Copy>(values: &[T], is_set: impl Fn(T) -> bool) -> BooleanBuffer {
-    let word = |chunk: &[T]| {
-        chunk.iter().enumerate().fold(0, |word, (at, &value)| word | u64::from(is_set(value)) << at)
+    // The product gathers the low bit of each of eight bytes into the top byte.
+    let byte = |eight: &[T]| {
+        let bytes = std::array::from_fn(|at| eight.get(at).map_or(0, |&value| u8::from(is_set(value))));
+        (u64::from_le_bytes(bytes).wrapping_mul(0x0102_0408_1020_4080) >> 56) as u8
     };
-    let (whole, rest) = values.as_chunks::<64>();
-    let words: Vec<u64> = whole.iter().map(|chunk| word(chunk)).chain([word(rest)]).map(u64::to_le).collect();
-    BooleanBuffer::new(words.into(), 0, values.len())
+    let (whole, rest) = values.as_chunks::<8>();
+    let bytes: Vec<u8> = whole.iter().map(|eight| byte(eight)).chain([byte(rest)]).collect();
+    BooleanBuffer::new(bytes.into(), 0, values.len())
 }

@@ -3,15 +3,13 @@
 use std::io;
 
 use arrow_array::RecordBatch;
+use rustc_hash::FxHashMap;
 
 use super::arrays::Arrays;
 use super::schema::Schema;
-use super::slots::{Dictionary, EMPTY, FALSE, Slot, TRUE};
+use super::slots::{Dictionary, Slot, Stage};
 use super::text::Lines;
 use crate::Cell;
-
-/// Cells wait to be encoded until there are about this many, which stay in the processor's cache.
-const WAITING_CELLS: usize = 2048;
 
 /// Takes cells in the order of a [`Schema`]. A row ends with its last column.
 pub trait Cells {
@@ -24,17 +22,22 @@ pub trait Cells {
         self.put(&*String::from_utf8_lossy(&text));
     }
 
-    /// Puts text that many rows share. The same `topic` and `key` must always mean the same text, so `write` may be
+    /// Puts cells that many rows share. The same `topic` and `key` must always mean the same cells, so `cells` may be
     /// called only the first time.
-    fn put_shared(&mut self, _topic: &'static str, _key: u64, write: impl FnOnce(&mut Vec<u8>)) {
-        self.put_written(write);
+    fn put_shared<const N: usize>(
+        &mut self,
+        _topic: &'static str,
+        _key: [u64; 2],
+        cells: impl FnOnce() -> [Cell<'static>; N],
+    ) {
+        cells().into_iter().for_each(|cell| self.put(cell));
     }
 
     /// Puts one of a few fixed words.
     #[inline(always)]
     fn put_word(&mut self, word: Option<&'static str>) {
         match word {
-            Some(word) => self.put_shared(word, 0, |text| text.extend(word.as_bytes())),
+            Some(word) => self.put_shared(word, [0; 2], || [word.into()]),
             None => self.put(Cell::Empty),
         }
     }
@@ -67,7 +70,7 @@ pub trait RowWriter {
 
 #[derive(Clone, Debug)]
 pub(super) enum Encoding {
-    Cells,
+    Cells(Vec<Slot>),
     Lines(Lines),
     Arrays(Arrays),
     Batch(RecordBatch),
@@ -75,9 +78,10 @@ pub(super) enum Encoding {
 
 #[derive(Clone, Debug)]
 pub struct Block {
-    waiting: Vec<Slot>,
-    /// A whole number of rows.
-    most_waiting: usize,
+    stage: Stage,
+    /// Where each run of shared cells starts in `shared`. Text that lives for ever is known by its address and length.
+    starts: FxHashMap<(usize, u64, u64), usize>,
+    shared: Vec<Slot>,
     dictionary: Dictionary,
     encoding: Encoding,
 }
@@ -85,12 +89,12 @@ pub struct Block {
 impl Block {
     /// A block that keeps its cells as they are, for [`Block::cells`].
     pub fn of_cells(schema: &Schema) -> Self {
-        Self { most_waiting: usize::MAX, ..Self::new(Encoding::Cells, schema) }
+        Self::new(Encoding::Cells(Vec::new()), schema)
     }
 
     pub(super) fn new(encoding: Encoding, schema: &Schema) -> Self {
-        let most_waiting = WAITING_CELLS.next_multiple_of(schema.fields.len().max(1));
-        Self { waiting: Vec::new(), most_waiting, dictionary: Dictionary::default(), encoding }
+        let (starts, shared, dictionary) = Default::default();
+        Self { stage: Stage::new(schema.fields.len()), starts, shared, dictionary, encoding }
     }
 
     /// Makes room for this many more rows of the usual size.
@@ -100,32 +104,48 @@ impl Block {
         match &mut self.encoding {
             Encoding::Lines(lines) => lines.expect(rows),
             Encoding::Arrays(arrays) => arrays.expect(rows),
-            Encoding::Cells | Encoding::Batch(_) => {}
+            Encoding::Cells(_) | Encoding::Batch(_) => {}
         }
     }
 
     /// The cells of a block made by [`Block::of_cells`], row after row.
     pub fn cells(&self) -> io::Result<impl Iterator<Item = Cell<'_>>> {
-        let Encoding::Cells = self.encoding else { return Err(foreign()) };
-        Ok(self.waiting.iter().map(|&slot| self.dictionary.cell(slot)))
+        let Encoding::Cells(slots) = &self.encoding else { return Err(foreign()) };
+        Ok(slots.iter().copied().chain(self.stage.rows().flatten()).map(|slot| self.dictionary.cell(slot)))
     }
 
     #[inline(always)]
     fn push(&mut self, slot: Slot) {
-        if self.waiting.len() == self.most_waiting {
+        if !self.stage.push(slot) {
+            self.start_row(slot);
+        }
+    }
+
+    #[inline(never)]
+    fn start_row(&mut self, first: Slot) {
+        if !self.stage.next_row() {
             self.encode();
         }
-        self.waiting.push(slot);
+        self.stage.push(first);
     }
 
     #[inline(never)]
     fn encode(&mut self) {
         match &mut self.encoding {
-            Encoding::Lines(lines) => lines.extend(&self.waiting, &self.dictionary),
-            Encoding::Arrays(arrays) => arrays.extend(&self.waiting),
-            Encoding::Cells | Encoding::Batch(_) => return,
+            Encoding::Cells(slots) => slots.extend(self.stage.rows().flatten()),
+            Encoding::Lines(lines) => lines.extend(&self.stage, &self.dictionary),
+            Encoding::Arrays(arrays) => arrays.extend(&self.stage),
+            Encoding::Batch(_) => {}
         }
-        self.waiting.clear();
+        self.stage.clear();
+    }
+
+    #[cold]
+    fn share(&mut self, key: (usize, u64, u64), cells: Vec<Cell<'_>>) -> usize {
+        let start = self.shared.len();
+        self.shared.extend(cells.into_iter().map(|cell| self.dictionary.slot(cell)));
+        self.starts.insert(key, start);
+        start
     }
 
     /// Does what is left of the encoding, so that the writing thread need not.
@@ -156,12 +176,8 @@ fn foreign() -> io::Error {
 impl Cells for Block {
     #[inline(always)]
     fn put<'a>(&mut self, cell: impl Into<Cell<'a>>) {
-        match cell.into() {
-            Cell::Empty => self.push(Slot::of_entry(EMPTY)),
-            Cell::Number(number) => self.push(Slot::of_number(number)),
-            Cell::Bool(flag) => self.push(Slot::of_entry(if flag { TRUE } else { FALSE })),
-            Cell::Text(words) => self.put_written(|text| text.extend_from_slice(words.as_bytes())),
-        }
+        let slot = self.dictionary.slot(cell.into());
+        self.push(slot);
     }
 
     #[inline(always)]
@@ -171,9 +187,16 @@ impl Cells for Block {
     }
 
     #[inline(always)]
-    fn put_shared(&mut self, topic: &'static str, key: u64, write: impl FnOnce(&mut Vec<u8>)) {
-        // Text that lives for ever is known by its address and length.
-        let entry = self.dictionary.share((topic.as_ptr().addr() ^ topic.len().rotate_right(10), key), write);
-        self.push(Slot::of_entry(entry));
+    fn put_shared<const N: usize>(
+        &mut self,
+        topic: &'static str,
+        key: [u64; 2],
+        cells: impl FnOnce() -> [Cell<'static>; N],
+    ) {
+        let key = (topic.as_ptr().addr() ^ topic.len().rotate_right(10), key[0], key[1]);
+        let start = self.starts.get(&key).copied().unwrap_or_else(|| self.share(key, cells().into()));
+        if let Some(&slots) = self.shared[start..].first_chunk::<N>() {
+            slots.into_iter().for_each(|slot| self.push(slot));
+        }
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::number;
 use super::schema::Schema;
-use super::slots::{Dictionary, EMPTY, FALSE, Slot, TRUE};
+use super::slots::{Dictionary, EMPTY, FALSE, Slot, Stage, TRUE};
 
 #[derive(Clone, Debug)]
 pub(super) struct Lines {
@@ -47,14 +47,13 @@ impl Lines {
         self.bytes.reserve(rows * self.width * if let Syntax::Json(_) = self.syntax { 28 } else { 14 });
     }
 
-    /// Takes whole rows.
-    pub fn extend(&mut self, slots: &[Slot], dictionary: &Dictionary) {
-        let Self { syntax, width, bytes: out, written } = self;
+    pub fn extend(&mut self, stage: &Stage, dictionary: &Dictionary) {
+        let Self { syntax, bytes: out, written, .. } = self;
         written.resize(dictionary.offsets.len(), 0..0);
-        for row in slots.chunks(*width) {
+        for row in stage.rows() {
             match syntax {
                 Syntax::Delimited(separator) => {
-                    for &slot in row {
+                    for slot in row {
                         write(slot, b"", written, out, |entry, out| {
                             write_delimited_text(dictionary.text(entry), *separator, out)
                         });
@@ -64,7 +63,7 @@ impl Lines {
                     out.push(b'\n');
                 }
                 Syntax::Json(keys) => {
-                    for (&slot, key) in row.iter().zip(keys.iter()) {
+                    for (slot, key) in row.zip(keys.iter()) {
                         out.extend_from_slice(key);
                         write(slot, b"null", written, out, |entry, out| {
                             write_json_text(dictionary.text(entry), out)
