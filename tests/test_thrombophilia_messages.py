@@ -178,6 +178,8 @@ def later(*results, **more):
         ("LA|10828004^^SCT", "possible_aps", ""),
         ("LA|260385009^^SCT", "no_evidence", ""),
         ("LA|Negative||A", "incomplete", "flags it"),
+        ("LA|||A", "incomplete", "flags it"),
+        ("LA|Negative~Positive", "incomplete", "cannot be read"),
         ("LA|see comment", "incomplete", "cannot be read"),
         ("LA|0|ratio", "incomplete", "cannot be read"),
         ("3281-3|41|s", "incomplete", "cannot be read"),
@@ -269,6 +271,7 @@ def test_other_patients_and_control_runs_are_skipped(assess, hemalens):
 def test_a_drug_in_a_message_spoils_results_or_stops_the_run(assess, hemalens):
     row = assess(oru(*NORMAL, "Anticoagulant|none", "Anticoagulant|warfarin"))
     assert "vitamin K antagonist" in row["cannot_be_interpreted"]
+    assert "a Xa inhibitor" in assess(oru(*NORMAL, "Anticoagulant|aspirin~apixaban"))["cannot_be_interpreted"]
     level = oru(*NORMAL, "RIVA^Rivaroxaban level|210|ng/mL")
     assert "--column anticoagulant=" in hemalens("thrombophilia", "-", stdin=level, ok=False).stderr
 

@@ -116,7 +116,7 @@ impl Scale {
     /// `None` for a blank. The one error is a date whose order of day and month is open.
     pub fn read(&self, cell: &Cell<'_>, flag: Option<Flag>) -> Result<Option<Parsed>, Note> {
         if cell.is_missing() {
-            return Ok(None);
+            return Ok(flag.map(|_| self.unreadable(cell, Fault::Flagged)));
         }
         let question = self.topic.question();
         let value = match question.kind {
@@ -207,7 +207,7 @@ impl Scale {
 enum Fault {
     NoDate,
     NoChoice,
-    /// A word for normal, beside a flag that says otherwise.
+    /// A blank or a word for normal, beside a flag that says otherwise.
     Flagged,
     Code,
     UnknownUnit,

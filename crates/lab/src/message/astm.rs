@@ -8,7 +8,7 @@ use hemalens_wording::{Message as Warning, message};
 
 use super::Event;
 use super::segment::{Delimiters, Lines, Segment, trim_line};
-use crate::dictionary::Dictionary;
+use crate::dictionary::{Dictionary, Meaning};
 use crate::field::Field;
 use crate::report::Report;
 use crate::revision::Status;
@@ -312,7 +312,9 @@ impl AstmReader {
             report.offer_date(analyzed, &self.dictionary);
             report.issued = report.issued.or(compact_moment(analyzed));
         }
-        report.observe(meaning, &*record.text(3), flag, status, &self.dictionary);
+        let is_repeated = matches!(meaning, Meaning::Workup(_)) && record.repeats(3).nth(1).is_some();
+        let value = if is_repeated { record.lines(3).into() } else { record.text(3) };
+        report.observe(meaning, &*value, flag, status, &self.dictionary);
     }
 
     fn end_order(&mut self) {

@@ -301,6 +301,10 @@ impl Hl7Reader {
             .collect();
         let Some(meaning) = self.dictionary.meaning(&texts, &unit(segment)) else { return };
         let value = match segment.raw(2) {
+            // A second drug, or a second answer, must not be lost.
+            _ if matches!(meaning, Meaning::Workup(_)) && segment.repeats(5).nth(1).is_some() => {
+                segment.lines(5).into()
+            }
             "SN" => segment.words(5, 4).into(),
             "TX" | "FT" => segment.lines(5).into(),
             "CE" | "CWE" | "CNE" => Some(segment.component(5, 2))

@@ -123,7 +123,7 @@ pub(super) fn check_all(accounts: &[Account], tables: &[Table], options: &ReadOp
             quoted(name)
         ))
         .or_else(Parameter::Column.to("if it lists them, name it").of(drugs.key()))
-        .or_else(Parameter::Column.to("go without").of(drugs.key()).value(""))),
+        .or_else(Parameter::Column.to("leave the drugs out").of(drugs.key()).value(""))),
         _ => Ok(()),
     }
 }
