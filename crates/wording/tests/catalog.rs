@@ -37,7 +37,7 @@ fn every_message_in_the_source_has_words_for_exactly_its_values_and_every_code_i
     let mut all = String::new();
     source(Path::new(".."), &mut all);
     let (english, mut used) = (Wording::english(), BTreeSet::new());
-    for call in all.split("message!(").skip(1).map(arguments) {
+    for call in all.match_indices("message!(").map(|(at, start)| arguments(&all[at + start.len()..])) {
         let code = english.codes().find(|code| call[0].split_once('.') == Some(*code));
         let (section, key) = code.unwrap_or_else(|| panic!("{} is not in the catalog", call[0]));
         let values: BTreeSet<&str> = call[1..].iter().copied().collect();
