@@ -229,6 +229,8 @@ def test_a_local_code_and_its_unit_can_be_stated(assess):
         ("PC|40|%", later("PC|95|%||C", day="20250602"), "no_evidence", "replaced by a correction"),
         ("PC|40|%", later("PC|95|%||C", sample="S3"), "possible_defect", ""),
         ("PC|40|%", later("PC|95|%"), "possible_defect", ""),
+        ("PC|40|%", later("PC|95|%", "PC|95|%||P"), "possible_defect", ""),
+        ("PC|40|%", later("PC|95|%") + later("PC|40|%||W"), "no_evidence", "40 was withdrawn"),
         ("PC|40|%||P", later("PC|95|%"), "no_evidence", ""),
         ("PC|95|%||P", later("PC||%||U"), "no_evidence", ""),
         ("PC|40|%|L", later("PC|40|%||W"), "no_evidence", "Protein C 40 was withdrawn"),

@@ -131,6 +131,10 @@ fn settle_one(topic: Topic, mut history: Vec<&Sent>, patient: &mut Workup) {
     });
     let status =
         if is_confirmed && standing.status == Status::Preliminary { Status::Final } else { standing.status };
+    let withdrawals = || history.iter().filter(|sent| sent.status == Status::Withdrawn);
+    finals.retain(|sent| {
+        withdrawals().all(|withdrawal| withdrawal.has_value() && !withdrawal.has_value_of(sent))
+    });
     if standing.status != Status::Corrected {
         finals.iter().for_each(|sent| sent.enter(topic, patient));
     }

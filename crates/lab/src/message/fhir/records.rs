@@ -154,6 +154,7 @@ impl Store {
                 .map(|identifier| identifier.value.clone())
                 .filter(|value| parse::is_identifier(value));
             report.offer_id(id);
+            report.offer_service(head.resource.code.texts().last().unwrap_or(""), dictionary);
             head.resource.identifier.iter().for_each(|identifier| report.offer_id(&identifier.value));
             report.cancelled = Status::parse(&head.resource.status) == Status::Withdrawn;
             if head.resource.result.iter().any(|reference| self.resolve(head, reference).is_none()) {
