@@ -5,8 +5,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::grid::share;
 use crate::numeric::{Moments, Table, leading_eigenpairs};
+use crate::share::share;
 use crate::{
     ClassWeight, Context, Data, FeatureMap, Gamma, KernelKind, Logistic, MOST_TERMS, Missing, Model, Result,
     Terms, Transform, check_setting, logistic, sums,

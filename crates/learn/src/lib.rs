@@ -39,6 +39,7 @@ mod neighbors;
 mod networks;
 mod numeric;
 mod pipeline;
+mod share;
 pub mod simd;
 pub mod steps;
 pub mod sums;

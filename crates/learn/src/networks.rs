@@ -3,7 +3,7 @@
 use hemalens_neural::{Architecture, Network, Rows, Settings};
 use serde::{Deserialize, Serialize};
 
-use crate::grid::share;
+use crate::share::share;
 use crate::{ClassWeight, Context, Data, Error, Gamma, Missing, Model, Result, Svm, Transform, svm};
 
 impl From<hemalens_neural::Error> for Error {

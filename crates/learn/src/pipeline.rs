@@ -3,7 +3,8 @@
 use ndarray::{Array2, ArrayView2};
 use serde::{Deserialize, Serialize};
 
-use crate::grid::{self, share};
+use crate::grid;
+use crate::share::share;
 use crate::{
     Calibration, CalibrationMethod, Context, Data, Learner, Logistic, Model, Result, Step, check_setting,
     steps,

@@ -6,8 +6,8 @@ use ndarray::{Array2, Array3, ArrayView2};
 use numpy::{IntoPyArray, PyArray1, PyArray3, ToPyArray};
 use pyo3::prelude::*;
 
+use super::arrays::{Matrix, Rows, Table};
 use super::model::Model;
-use super::{Matrix, Rows, Table};
 use crate::error::{Error, Result};
 use crate::threads::{Job, Threads};
 

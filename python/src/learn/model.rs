@@ -7,7 +7,8 @@ use numpy::{IntoPyArray, PyArray1, PyArray2, ToPyArray};
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyType};
 
-use super::{FORMAT, Matrix, Rows, Table, from_json, settings, to_json};
+use super::arrays::{Matrix, Rows, Table};
+use super::serialized::{FORMAT, from_json, settings, to_json};
 use crate::error::{Error, Result};
 use crate::threads::Threads;
 

@@ -6,7 +6,8 @@ use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyType};
 use pythonize::depythonize;
 
-use super::{FORMAT, Matrix, Rows, Table, from_json, settings, to_json};
+use super::arrays::{Matrix, Rows, Table};
+use super::serialized::{FORMAT, from_json, settings, to_json};
 use crate::error::{Error, Result};
 use crate::threads::Threads;
 

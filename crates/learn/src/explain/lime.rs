@@ -9,7 +9,7 @@
 use ndarray::{Array2, Array3, ArrayView1, ArrayView2, Axis, s};
 use rand::RngExt;
 
-use super::{Predict, check_background, predict_checked, same_value};
+use super::black_box::{Predict, check_background, predict_checked, same_value};
 use crate::numeric::parallel::try_map;
 use crate::numeric::{Cholesky, Frame, Table};
 use crate::{Context, Result, check_setting};

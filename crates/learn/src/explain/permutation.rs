@@ -3,7 +3,7 @@
 use ndarray::{ArrayView1, ArrayView2};
 use rand::seq::SliceRandom;
 
-use super::check_groups;
+use super::black_box::check_groups;
 use crate::numeric::parallel::try_map;
 use crate::{Context, Result, check_setting};
 

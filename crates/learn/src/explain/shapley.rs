@@ -7,7 +7,8 @@
 use ndarray::{Array2, Array3, ArrayView1, ArrayView2, Axis};
 use rand::seq::SliceRandom;
 
-use super::{Attributions, Predict, check_background, predict_checked, same_value};
+use super::Attributions;
+use super::black_box::{Predict, check_background, predict_checked, same_value};
 use crate::numeric::parallel::try_map;
 use crate::{Context, Result, check_setting};
 

@@ -1,9 +1,9 @@
 use ndarray::{Array2, ArrayView1, ArrayView2, Axis, array, s};
 
 use super::*;
-use crate::Context;
 use crate::trees::Tree;
 use crate::trees::tests::{KINDS, child, cohort, fit_small, with_weights};
+use crate::{Context, Result};
 
 /// Shapley's own formula, over every coalition.
 fn by_definition(players: usize, worth: impl Fn(usize) -> f64) -> Vec<f64> {

@@ -26,6 +26,13 @@ use crate::{Missing, Result, check_input, vectorized};
 /// Shares are kept above this, so that no ratio divides by zero.
 const LEAST_SHARE: f64 = 1e-200;
 
+impl TreeModel {
+    /// Exact Shapley values of [`Self::raw_scores`].
+    pub fn tree_shap(&self, x: ArrayView2<f64>) -> Result<Attributions> {
+        tree_shap(self, x)
+    }
+}
+
 /// The Shapley values of each of the model's raw scores.
 pub fn tree_shap(model: &TreeModel, x: ArrayView2<f64>) -> Result<Attributions> {
     check_input(x, model.features(), Missing::Allowed)?;

@@ -6,21 +6,9 @@
 use ndarray::{Array2, ArrayView1, ArrayView2};
 use serde::{Deserialize, Serialize};
 
-use super::Logistic;
+use super::{Logistic, Terms};
 use crate::numeric::{Moments, Table, all_finite, matrix, parallel, quantiles};
 use crate::{Data, FeatureMap, Missing, Result, check_model, check_values};
-
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Terms {
-    /// The features as they are.
-    #[default]
-    Linear,
-    /// A restricted cubic spline per feature: straight beyond its outer knots.
-    Spline,
-    /// All products of features up to the degree.
-    Polynomial,
-}
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(super) struct Expansion {

@@ -4,9 +4,9 @@ use ndarray::{Array2, ArrayView2, s};
 use serde::{Deserialize, Serialize};
 
 use super::{Index, Metric, Neighbors, shares};
-use crate::grid::share;
 use crate::memo::Memo;
 use crate::numeric::{Table, matrix, normalize};
+use crate::share::share;
 use crate::{
     ClassWeight, Context, Data, Missing, Result, check_input, check_model, check_setting, check_values,
     check_width,

@@ -2,55 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Svm;
+use super::{KernelKind, Svm};
 use crate::numeric::lanes::*;
 use crate::numeric::tile::{Product, SquaredDifference, tile};
-use crate::numeric::{Moments, PANEL, Points, Table};
-use crate::{Missing, Result, check_setting, vectorized};
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum KernelKind {
-    Linear,
-    #[serde(alias = "polynomial")]
-    Poly,
-    Rbf,
-}
-
-/// Written as `"scale"`, `"auto"` or a number.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case", expecting = "\"scale\", \"auto\" or a number")]
-pub enum Gamma {
-    /// One over the number of features times the variance of all values.
-    Scale,
-    /// One over the number of features.
-    Auto,
-    #[serde(untagged)]
-    Value(f64),
-}
-
-impl Gamma {
-    pub(crate) fn check(self) -> Result<()> {
-        let Self::Value(gamma) = self else { return Ok(()) };
-        check_setting(gamma >= 0.0 && gamma.is_finite(), "gamma", gamma, "finite and not negative")
-    }
-
-    /// The number that this stands for on the given rows.
-    pub fn resolve(self, x: ndarray::ArrayView2<f64>, weights: Option<&[f64]>) -> Result<f64> {
-        Ok(self.given(&Moments::new(&Table::new(x), weights, Missing::Refused)?))
-    }
-
-    pub(crate) fn given(self, moments: &Moments) -> f64 {
-        let features = moments.means.len() as f64;
-        match self {
-            Self::Scale => {
-                Some(moments.overall_variance()).filter(|&v| v > 1e-300).map_or(1.0, |v| 1.0 / (features * v))
-            }
-            Self::Auto => 1.0 / features,
-            Self::Value(gamma) => gamma,
-        }
-    }
-}
+use crate::numeric::{Moments, PANEL, Points};
+use crate::vectorized;
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]

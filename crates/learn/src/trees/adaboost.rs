@@ -2,11 +2,10 @@
 
 use super::binned::Binned;
 use super::class_grower::ClassGrower;
-use super::grow::Limits;
 use super::link::{Link, scores_for};
 use super::model::{Importance, TreeModel};
 use super::sampling::generator;
-use super::settings::{Criterion, Splitter};
+use super::settings::{Criterion, Limits, Splitter};
 use crate::numeric::argmax;
 use crate::{Context, Error, Result};
 

@@ -6,7 +6,7 @@
 use fearless_simd::i32x16;
 use fearless_simd::prelude::*;
 
-use super::bins::{Column, Cut, codes_of_step};
+use super::bins::{BinnedFeature, Cut, codes_of_step};
 use super::histogram::{Histogram, Source, fill};
 use super::lanes::{LANES, lane_numbers};
 use super::node::{BLOCK, Gathered, Node, Split};
@@ -70,7 +70,7 @@ impl BestSplit {
     pub fn search(
         &mut self,
         node: &Node,
-        columns: &[&Column],
+        columns: &[&BinnedFeature],
         tried: &[u32],
         kept: Option<&[Histogram]>,
         split: &mut Split,
@@ -175,7 +175,7 @@ impl BestSplit {
         column: u32,
         place: usize,
     ) -> &'static [bool] {
-        let Column { steps, has_missing, .. } = *search.columns[column as usize];
+        let BinnedFeature { steps, has_missing, .. } = *search.columns[column as usize];
         let planes = &mut self.scan.planes[..search.node.runs.len()];
         if let Origin::Rows = search.origin {
             self.scan.steps = self.gathered.length.div_ceil(LANES);
@@ -293,7 +293,7 @@ impl BestSplit {
 
 struct Search<'a> {
     node: &'a Node<'a>,
-    columns: &'a [&'a Column],
+    columns: &'a [&'a BinnedFeature],
     tried: &'a [u32],
     origin: Origin<'a>,
 }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::OnceLock;
 
-use super::bins::{Column, bin_columns};
+use super::bins::{BinnedFeature, bin_columns};
 use super::histogram::Records;
 use crate::{ClassWeight, Data, Error, Result};
 
@@ -14,7 +14,7 @@ const LIGHTEST: f64 = 1e-24;
 const CACHED_CELLS: usize = 1 << 20;
 
 pub struct Binned {
-    pub columns: Vec<Column>,
+    pub columns: Vec<BinnedFeature>,
     /// Where each class begins, and where the last one ends.
     pub class_starts: Vec<u32>,
     /// The weights, divided by `weight_unit`.

@@ -50,7 +50,8 @@ pub struct Cut {
     pub threshold: f32,
 }
 
-pub struct Column {
+/// One feature's slot for each row, with the edges of its bins.
+pub struct BinnedFeature {
     pub slots: Vec<u8>,
     pub steps: usize,
     pub has_missing: bool,
@@ -68,7 +69,7 @@ struct Edges {
 }
 
 /// Bins the given rows of each feature, in that order.
-pub fn bin_columns(x: ArrayView2<f64>, rows: &[u32]) -> Vec<Column> {
+pub fn bin_columns(x: ArrayView2<f64>, rows: &[u32]) -> Vec<BinnedFeature> {
     let bin_group = |group: ArrayView2<f64>| {
         let mut columns = vec![vec![0.0; rows.len()]; group.ncols()];
         for (part, rows) in rows.chunks(ROWS_PER_PASS).enumerate() {
@@ -79,13 +80,13 @@ pub fn bin_columns(x: ArrayView2<f64>, rows: &[u32]) -> Vec<Column> {
                 }
             }
         }
-        spread(columns, CYCLES_PER_VALUE * rows.len(), |values| Column::new(&values))
+        spread(columns, CYCLES_PER_VALUE * rows.len(), |values| BinnedFeature::new(&values))
     };
     let groups = x.axis_chunks_iter(Axis(1), COLUMNS_PER_PASS);
     spread(groups, CYCLES_PER_VALUE * rows.len() * x.ncols(), bin_group).into_iter().flatten().collect()
 }
 
-impl Column {
+impl BinnedFeature {
     fn new(values: &[f32]) -> Self {
         let mut sorted: Vec<i32> = values.iter().filter(|v| !v.is_nan()).map(|&v| sort_key(v)).collect();
         sorted.sort_unstable();
@@ -226,7 +227,7 @@ mod tests {
             ], 2..1500),
             share in 0.0..1.0_f32,
         ) {
-            let column = Column::new(&values.iter().map(|&value: &f64| value as f32 + 0.0).collect::<Vec<_>>());
+            let column = BinnedFeature::new(&values.iter().map(|&value: &f64| value as f32 + 0.0).collect::<Vec<_>>());
             let mut codes: Vec<u8> = column.slots.iter().map(|&slot| swap_halves(slot)).collect();
             codes.sort_unstable();
             codes.dedup();

@@ -5,11 +5,11 @@
 
 use super::binned::Binned;
 use super::gradients::{Scores, Softmax, Weights, softmax_terms};
-use super::grow::{Grower, Limits};
+use super::grow::Grower;
 use super::link::Link;
 use super::model::{Importance, TreeModel};
 use super::sampling::{Generator, draw_rows, generator};
-use super::settings::Splitter;
+use super::settings::{Limits, Splitter};
 use super::targets::{Objective, Penalties, Targets};
 use super::tree::Tree;
 use crate::numeric::parallel::{spread, try_map};

@@ -1,9 +1,9 @@
 //! Classification trees, which forests and AdaBoost share.
 
 use super::binned::Binned;
-use super::grow::{Grower, Limits};
+use super::grow::Grower;
 use super::sampling::Generator;
-use super::settings::{Criterion, Splitter};
+use super::settings::{Criterion, Limits, Splitter};
 use super::targets::{Objective, Targets, pack, scale_for, unpack};
 
 pub struct ClassGrower<'a> {

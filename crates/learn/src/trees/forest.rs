@@ -6,11 +6,10 @@ use rand_distr::weighted::WeightedAliasIndex;
 use super::amounts::Amount;
 use super::binned::Binned;
 use super::class_grower::ClassGrower;
-use super::grow::Limits;
 use super::link::{Link, scores_for};
 use super::model::{Importance, TreeModel};
 use super::sampling::{Generator, below, generator};
-use super::settings::{Criterion, Splitter};
+use super::settings::{Criterion, Limits, Splitter};
 use crate::numeric::parallel::{LONG, spread};
 use crate::{Context, Error, Result, check_setting};
 

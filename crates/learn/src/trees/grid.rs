@@ -6,9 +6,15 @@ use ndarray::{Array2, ArrayView2};
 use super::binned::Binned;
 use super::learner::{Plan, TreeLearner};
 use super::model::TreeModel;
-use crate::grid::share;
 use crate::numeric::parallel;
+use crate::share::share;
 use crate::{Context, Data, Missing, Result, check_input};
+
+impl TreeLearner<'_> {
+    pub fn fit(self, data: &Data, context: &Context) -> Result<TreeModel> {
+        Ok(fit_grid(&[self], data, context)?.remove(0))
+    }
+}
 
 /// The model that each learner's own `fit` would give.
 pub fn fit_grid(learners: &[TreeLearner], data: &Data, context: &Context) -> Result<Vec<TreeModel>> {

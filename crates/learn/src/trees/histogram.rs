@@ -1,6 +1,6 @@
 //! Sums of row values by bin.
 
-use super::bins::Column;
+use super::bins::BinnedFeature;
 use super::lanes::LANES;
 use crate::numeric::lanes::prefetch;
 use crate::vectorized;
@@ -42,7 +42,7 @@ pub struct Records {
 }
 
 impl Records {
-    pub fn new(columns: &[Column]) -> Self {
+    pub fn new(columns: &[BinnedFeature]) -> Self {
         let per_row = columns.len().div_ceil(WORD);
         let mut words = vec![[0; WORD]; per_row * columns[0].slots.len()];
         for (part, words) in words.chunks_mut(per_row * ROWS_PER_PASS).enumerate() {
@@ -61,22 +61,27 @@ impl Records {
 /// What histograms are filled from.
 #[derive(Clone, Copy)]
 pub struct Source<'a> {
-    pub columns: &'a [&'a Column],
+    pub columns: &'a [&'a BinnedFeature],
     /// The same columns, if they are also kept by row.
     pub records: Option<&'a Records>,
     pub values: &'a [i64],
 }
 
-pub fn add(sum: &mut [Histogram], part: &[Histogram], columns: &[&Column]) {
+pub fn add(sum: &mut [Histogram], part: &[Histogram], columns: &[&BinnedFeature]) {
     combine(sum, part, columns, |sum, part| sum + part);
 }
 
 /// Leaves in `whole` the sums of the rows that are not in `part`.
-pub fn subtract(whole: &mut [Histogram], part: &[Histogram], columns: &[&Column]) {
+pub fn subtract(whole: &mut [Histogram], part: &[Histogram], columns: &[&BinnedFeature]) {
     combine(whole, part, columns, |sum, part| sum - part);
 }
 
-fn combine(whole: &mut [Histogram], part: &[Histogram], columns: &[&Column], with: impl Fn(i64, i64) -> i64) {
+fn combine(
+    whole: &mut [Histogram],
+    part: &[Histogram],
+    columns: &[&BinnedFeature],
+    with: impl Fn(i64, i64) -> i64,
+) {
     vectorized!(_simd => for ((whole, part), column) in whole.iter_mut().zip(part).zip(columns.iter().cycle()) {
         for (whole, &part) in whole.slots.iter_mut().zip(&part.slots[..column.steps * LANES]) {
             *whole = with(*whole, part);
@@ -130,7 +135,12 @@ pub fn fill(histograms: &mut [Histogram], source: Source, rows: &[u32]) {
 /// Fills `N` histograms in one pass, which loads each row's value once and hides the wait for a slot
 /// that the previous row has just changed.
 #[inline(never)]
-fn add_rows<const N: usize>(histograms: &mut [Histogram], columns: &[&Column], rows: &[u32], values: &[i64]) {
+fn add_rows<const N: usize>(
+    histograms: &mut [Histogram],
+    columns: &[&BinnedFeature],
+    rows: &[u32],
+    values: &[i64],
+) {
     // Slices of one length share one bounds check.
     let length = columns[0].slots.len().min(values.len());
     let slots: [&[u8]; N] = std::array::from_fn(|column| &columns[column].slots[..length]);

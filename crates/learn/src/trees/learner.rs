@@ -5,10 +5,9 @@ use super::amounts::{Amount, MaxFeatures};
 use super::binned::Binned;
 use super::boosting::Boosting;
 use super::forest::Forest;
-use super::grow::Limits;
 use super::model::TreeModel;
 use super::settings::{
-    AdaBoostSettings, BoostingSettings, ForestSettings, NewtonSettings, Splitter, TreeSettings,
+    AdaBoostSettings, BoostingSettings, ForestSettings, Limits, NewtonSettings, Splitter, TreeSettings,
 };
 use super::targets::Penalties;
 use crate::{ClassWeight, Context, Data, Result};
@@ -51,10 +50,6 @@ impl<'a> TreeLearner<'a> {
             Self::NewtonBoosting(settings) => settings.check(false),
             Self::OrdinalBoosting(settings) => settings.check(true),
         }
-    }
-
-    pub fn fit(self, data: &Data, context: &Context) -> Result<TreeModel> {
-        Ok(super::fit_grid(&[self], data, context)?.remove(0))
     }
 
     fn bootstraps(self, settings: &ForestSettings) -> bool {

@@ -6,7 +6,6 @@ use serde::{Deserialize, Serialize};
 use super::link::Link;
 use super::predict::{Block, block_rows};
 use super::tree::Tree;
-use crate::explain::Attributions;
 use crate::numeric::matrix;
 use crate::numeric::parallel::spread;
 use crate::{Missing, Result, check_model, check_values, check_width};
@@ -104,11 +103,6 @@ impl TreeModel {
     /// of the ordered ones, and then which.
     pub fn predict(&self, x: ArrayView2<f64>) -> Result<Vec<u32>> {
         Ok(self.staged_classes(x, &[self.rounds()])?.remove(0))
-    }
-
-    /// Exact Shapley values of [`Self::raw_scores`].
-    pub fn tree_shap(&self, x: ArrayView2<f64>) -> Result<Attributions> {
-        crate::explain::tree_shap(self, x)
     }
 
     /// Each feature's share of the gains of all splits. All zero if no tree has a split.

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::bins::{Column, Cut, swap_halves};
+use super::bins::{BinnedFeature, Cut, swap_halves};
 use super::histogram::{Histogram, Source, fill};
 use super::targets::{Targets, unpack};
 
@@ -42,8 +42,13 @@ impl Node<'_> {
 
     /// Fills the histograms of a batch of columns. Those of each run are `BATCH` after the last run's.
     #[inline]
-    pub fn fill<const BATCH: usize>(&self, histograms: &mut [Histogram], columns: &[&Column], batch: &[u32]) {
-        let chosen: [&Column; BATCH] =
+    pub fn fill<const BATCH: usize>(
+        &self,
+        histograms: &mut [Histogram],
+        columns: &[&BinnedFeature],
+        batch: &[u32],
+    ) {
+        let chosen: [&BinnedFeature; BATCH] =
             std::array::from_fn(|place| columns[batch[place.min(batch.len() - 1)] as usize]);
         let source = Source { columns: &chosen[..batch.len()], records: None, values: &self.targets.values };
         for (run, histograms) in self.runs.iter().zip(histograms.chunks_mut(BATCH)) {
@@ -135,7 +140,7 @@ impl Gathered {
 
     /// Writes the code of each row of each run.
     #[inline(always)]
-    pub fn codes(&self, column: &Column, codes: &mut [i32]) {
+    pub fn codes(&self, column: &BinnedFeature, codes: &mut [i32]) {
         let slots = column.slots.as_slice();
         for run in &self.runs {
             let blocks = self.rows[run.range.clone()].as_chunks::<BLOCK>().0;

@@ -3,27 +3,27 @@
 use fearless_simd::prelude::*;
 use fearless_simd::u8x16;
 
-use super::bins::{Column, Cut, swap_halves};
+use super::bins::{BinnedFeature, Cut, swap_halves};
 use super::lanes::LANES;
 use crate::vectorized;
 
 const ROWS_PER_PASS: usize = 256;
 
 /// Moves the rows that go left to the front, and returns how many they are.
-pub fn partition(rows: &mut [u32], spare: &mut [u32], column: &Column, cut: Cut) -> usize {
+pub fn partition(rows: &mut [u32], spare: &mut [u32], column: &BinnedFeature, cut: Cut) -> usize {
     let left = separate(rows, spare, column, cut);
     let right = &mut rows[left..];
     right.copy_from_slice(&spare[..right.len()]);
     left
 }
 
-pub fn count_left(rows: &[u32], column: &Column, cut: Cut) -> usize {
+pub fn count_left(rows: &[u32], column: &BinnedFeature, cut: Cut) -> usize {
     let test = Test::new(column, cut);
     rows.iter().filter(|&&row| test.goes_left(row)).count()
 }
 
 /// Packs the rows that go left at the start of `rows`, and the others at the start of `right`.
-pub fn separate(rows: &mut [u32], right: &mut [u32], column: &Column, cut: Cut) -> usize {
+pub fn separate(rows: &mut [u32], right: &mut [u32], column: &BinnedFeature, cut: Cut) -> usize {
     let test = Test::new(column, cut);
     let whole = rows.len() / LANES * LANES;
     let mut left = 0;
@@ -47,7 +47,7 @@ struct Test<'a> {
 }
 
 impl<'a> Test<'a> {
-    fn new(column: &'a Column, cut: Cut) -> Self {
+    fn new(column: &'a BinnedFeature, cut: Cut) -> Self {
         // Subtracting 1 wraps the code of missing values around to the highest.
         let shift = u8::from(column.has_missing && !cut.missing_left);
         Self { slots: &column.slots, shift, highest_left: cut.code - shift }

@@ -6,7 +6,7 @@ use fearless_simd::i32x16;
 use fearless_simd::prelude::*;
 use rand::RngExt;
 
-use super::bins::{Column, codes_of_step};
+use super::bins::{BinnedFeature, codes_of_step};
 use super::histogram::Histogram;
 use super::lanes::{LANES, unpack_lanes};
 use super::node::{Gathered, Node, Split};
@@ -44,7 +44,7 @@ trait Entries {
     fn of<S: Simd>(
         &self,
         simd: S,
-        column: &Column,
+        column: &BinnedFeature,
         place: usize,
         run: usize,
     ) -> impl Iterator<Item = [i32x16<S>; 3]>;
@@ -55,7 +55,7 @@ impl Entries for (&Gathered, &[Vec<i32>; BATCH]) {
     fn of<S: Simd>(
         &self,
         simd: S,
-        _: &Column,
+        _: &BinnedFeature,
         place: usize,
         run: usize,
     ) -> impl Iterator<Item = [i32x16<S>; 3]> {
@@ -81,7 +81,7 @@ impl Entries for Vec<Histogram> {
     fn of<S: Simd>(
         &self,
         simd: S,
-        column: &Column,
+        column: &BinnedFeature,
         place: usize,
         run: usize,
     ) -> impl Iterator<Item = [i32x16<S>; 3]> {
@@ -100,7 +100,7 @@ impl RandomSplit {
     pub fn search(
         &mut self,
         node: &Node,
-        columns: &[&Column],
+        columns: &[&BinnedFeature],
         tried: &[u32],
         rng: &mut Generator,
         split: &mut Split,
@@ -131,7 +131,7 @@ impl RandomSplit {
 /// The best split of a node so far.
 struct Contest<'a> {
     node: &'a Node<'a>,
-    columns: &'a [&'a Column],
+    columns: &'a [&'a BinnedFeature],
     rng: &'a mut Generator,
     split: &'a mut Split,
     best: f64,

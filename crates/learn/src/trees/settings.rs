@@ -18,6 +18,20 @@ pub enum Criterion {
     Entropy,
 }
 
+/// The limits on one tree, for a table of a given size.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Limits {
+    pub max_depth: usize,
+    pub min_split_rows: usize,
+    pub min_leaf_rows: usize,
+    /// Of the root's weight, as are `min_decrease` and `pruning`.
+    pub min_leaf_share: f64,
+    pub features_per_node: usize,
+    pub max_leaves: Option<usize>,
+    pub min_decrease: f64,
+    pub pruning: f64,
+}
+
 /// Declares settings that begin with scikit-learn's limits on a tree. They are repeated in each
 /// struct because `serde` cannot both flatten a struct and refuse unknown keys.
 macro_rules! tree_settings {
@@ -63,9 +77,9 @@ macro_rules! tree_settings {
 
         impl $name {
             /// The limits on one tree, for a table of this size.
-            pub(super) fn limits(&self, rows: usize, features: usize) -> super::grow::Limits {
+            pub(super) fn limits(&self, rows: usize, features: usize) -> Limits {
                 let min_leaf_rows = self.min_samples_leaf.of_rows(rows).max(1);
-                super::grow::Limits {
+                Limits {
                     max_depth: self.max_depth.filter(|&depth| depth > 0).unwrap_or(usize::MAX),
                     min_split_rows: self.min_samples_split.of_rows(rows).max(min_leaf_rows.saturating_mul(2)),
                     min_leaf_rows,

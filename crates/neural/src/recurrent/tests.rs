@@ -1,8 +1,9 @@
 use std::collections::HashMap;
 
-use candle_core::{DType, Device, IndexOp, Var};
+use candle_core::{DType, Device, IndexOp, Result, Tensor, Var};
 use candle_nn::{RNN, VarBuilder};
-use rand::SeedableRng;
+use rand::{RngExt, SeedableRng};
+use rand_chacha::ChaCha8Rng;
 
 use super::*;
 

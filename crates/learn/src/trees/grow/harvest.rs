@@ -1,6 +1,7 @@
 //! Reads the tree that was grown last.
 
-use super::{Grower, Shoot};
+use super::Grower;
+use super::shoot::Shoot;
 use crate::trees::partition::partition;
 use crate::trees::targets::Targets;
 use crate::trees::tree::{Tree, TreeBuilder};

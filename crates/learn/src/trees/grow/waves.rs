@@ -7,7 +7,8 @@
 use std::mem::take;
 use std::ops::Range;
 
-use super::{Bounds, Grower, Open, Shoot, fill_planes};
+use super::grower::{Bounds, Grower, Open, fill_planes};
+use super::shoot::Shoot;
 use crate::numeric::parallel::{LONG, spread};
 use crate::trees::histogram::{Histogram, add, subtract};
 use crate::trees::partition::{partition, separate};
