@@ -1,5 +1,6 @@
 """The HTTP API, and the guards around it."""
 
+import io
 import json
 import socket
 import ssl
@@ -7,9 +8,12 @@ import subprocess
 import sys
 import time
 from pathlib import Path
+from urllib.parse import urlencode
 
+import polars as pl
 import pytest
 
+from interfaces import form, post
 from rows import EXAMPLE
 from serving import serving
 
@@ -62,6 +66,122 @@ def test_refusals_are_problem_details(server):
     assert_problem(server.request("GET", "elsewhere"), 404)
 
 
+def test_a_misspelt_option_is_refused(server):
+    for path in (
+        "screen?units=hb=g/L",
+        "screen?prevalance=0.1",
+        "couples?pair-by=Couple",
+        "convert?capacity=1",
+    ):
+        assert_problem(server.request("POST", path, COUNTS), 400)
+    assert b'did you mean \\"unit\\"' in server.request("POST", "screen?units=hb=g/L", COUNTS).body
+    assert server.json("POST", "screen?_=1&formulas=&study=&capacity=", COUNTS) == server.json(
+        "POST", "screen", COUNTS
+    )
+
+
+def test_several_files_are_joined_as_the_command_joins_them(hemalens, server, tmp_path):
+    counts, fractions = tmp_path / "counts.csv", tmp_path / "hplc.csv"
+    counts.write_text(
+        "id,rbc,hb,mcv\nA,5.8,11.6,63\n" + "".join(f"{n:01000},4.7,14,90\n" for n in range(2500))
+    )
+    fractions.write_text("id,hba2\nA,5.4\n")
+    assert counts.stat().st_size > 2**21, "the size at which a form parser usually stops"
+    answer = post(server, "convert", [("file", counts), ("file", fractions)], accept="text/csv").body.decode()
+    assert answer == hemalens("convert", counts, fractions).stdout and ",5.4," in answer
+
+
+@pytest.mark.parametrize("kind", ["multipart/form-data", "multipart/form-data; boundary=x", "image/png"])
+def test_a_raw_body_is_a_file_whatever_its_content_type(server, kind):
+    answer = server.request("POST", "screen", COUNTS, **{"content-type": kind})
+    assert json.loads(answer.body) == server.json("POST", "screen", COUNTS)
+
+
+def test_a_faulty_form_is_refused(server):
+    file, wording = ("file", COUNTS), ("wording", b"")
+    for parts in ([wording], [file, ("rule", b"")], [file, ("recipe", b"")], [file, wording, wording]):
+        assert_problem(post(server, "screen", parts), 400)
+    assert_problem(post(server, "describe?target=Sex", [file, file]), 400)
+    assert_problem(post(server, "screen", [file, ("model", b"builtin"), ("model", b"builtin")]), 422)
+    assert_problem(post(server, "screen", [file] * 1001), 413)
+    body, headers = form([file, file])
+    for length in (len(body) // 4, len(body) - 100):
+        assert_problem(server.request("POST", "screen", body[:length], **headers), 400)
+
+
+def test_a_request_cannot_name_a_file_on_the_servers_disk(hemalens, server, tmp_path):
+    recipe, cohort = tmp_path / "recipe.toml", hemalens("simulate", "alpha").stdout.encode()
+    recipe.write_text(hemalens("study", "--print-recipe").stdout)
+    assert_problem(server.request("POST", f"studies?target=label&recipe={recipe}", cohort), 422)
+    assert_problem(post(server, "studies?target=label", [("file", cohort), ("recipe", bytes(recipe))]), 422)
+    assert_problem(post(server, "screen", [("file", bytes(EXAMPLE))]), 422)
+    model = tmp_path / "model.json"
+    model.write_text("builtin")
+    hemalens("predict", model, EXAMPLE)
+    assert_problem(post(server, "predict", [("file", COUNTS), ("model", bytes(model))]), 422)
+    assert_problem(server.request("POST", f"predict?model={model}", COUNTS), 400)
+
+
+@pytest.mark.parametrize(("name", "read"), [("parquet", pl.read_parquet), ("arrow.file", pl.read_ipc)])
+def test_rows_come_as_parquet_and_arrow(server, name, read):
+    answer = server.request("POST", "screen", COUNTS, accept=f"application/vnd.apache.{name}")
+    assert read(io.BytesIO(answer.body)).to_dicts() == server.json("POST", "screen", COUNTS)
+
+
+def test_the_headers_tell_what_was_inferred_or_lost(hemalens, server):
+    damaged = hemalens("screen", EXAMPLE, "--format", "hl7").stdout.encode() + b"MSH|\r" * 200
+    answer = server.request("POST", "convert", damaged)
+    notes = json.loads(answer.getheader("hemalens-notes"))
+    assert answer.getheader("hemalens-problems") == "200"
+    assert notes[-1] == f"and {201 - len(notes)} more"
+    answer = post(server, "screen", [("file", b"hb,mcv\n116,63\n130,90\n", "é血.csv")])
+    assert json.loads(answer.getheader("hemalens-notes"))[0].startswith("é血.csv: ")
+
+
+def test_cohort_jobs_answer_as_the_commands_do(hemalens, server, tmp_path):
+    cohort, recipe = tmp_path / "beta.csv", tmp_path / "ours.toml"
+    cohort.write_bytes(server.request("POST", "simulate?cohort=beta&rows=400&seed=3", accept="text/csv").body)
+    assert cohort.read_text() == hemalens("simulate", "beta", "--rows", 400, "--seed", 3).stdout
+    assert_problem(server.request("POST", "simulate?cohort=beta&rows=100001"), 422)
+    page = post(server, "describe?target=label&drop=sex", [("file", cohort)], accept="text/html").body
+    assert page.decode() == hemalens("describe", cohort, "--target", "label", "--drop", "sex").stdout
+
+    recipe.write_bytes(b"\xef\xbb\xbf" + server.request("GET", "built-in/standard").body)
+    options = {
+        "target": "label",
+        "models": "logistic",
+        "folds": 3,
+        "sensitivity": 0.8,
+        "prevalence": 0.1,
+        "seed": 2,
+    }
+    flags = [f"--{name}={value}" for name, value in options.items()]
+    hemalens("study", cohort, "--recipe", recipe, *flags, "-o", tmp_path / "study")
+    started = post(server, f"studies?{urlencode(options)}", [("file", cohort), ("recipe", recipe)])
+    study = json.loads(started.body)["id"]
+    while server.json("GET", f"studies/{study}")["state"] == "running":
+        time.sleep(0.05)
+    predictions = server.request("GET", f"studies/{study}/files/predictions.csv").body
+    assert predictions == (tmp_path / "study" / "predictions.csv").read_bytes()
+
+    model = tmp_path / "study" / "model.json"
+    expected = json.loads(hemalens("predict", model, cohort, "--prevalence", 0.2, "--format", "json").stdout)
+    assert server.json("POST", f"predict?study={study}&prevalence=0.2", cohort.read_bytes()) == expected
+    assert (
+        json.loads(post(server, "predict?prevalence=0.2", [("file", cohort), ("model", model)]).body)
+        == expected
+    )
+    assert_problem(server.request("POST", "predict", COUNTS), 400)
+
+    flags = ["--target", "label", "--positive", "carrier", "--recalibrate"]
+    hemalens("validate", "builtin", cohort, *flags, "-o", tmp_path / "outside")
+    query = "model=builtin&target=label&positive=carrier&recalibrate=true"
+    done = server.json("POST", f"validate?{query}", cohort.read_bytes())
+    assert (done["state"], done["can_screen"]) == ("done", True) and "AUC" in " ".join(done["summary"])
+    predictions = server.request("GET", f"studies/{done['id']}/files/predictions.csv").body
+    assert predictions == (tmp_path / "outside" / "predictions.csv").read_bytes()
+
+
 def test_other_hosts_and_origins_are_refused(server):
     assert_problem(server.request("GET", "health", host="clinic.example"), 403)
     for origin in ("https://clinic.example", "null", "http://127.0.0.1:1"):
@@ -74,9 +194,12 @@ def test_other_hosts_and_origins_are_refused(server):
 
 def test_oversized_slow_and_malformed_requests_are_refused(server):
     start = b"POST /api/v1/screen HTTP/1.1\r\nHost: localhost\r\n"
+    form_type = b"Content-Type: multipart/form-data; boundary=x\r\n"
     expected = {
         start + b"Content-Length: 100000001\r\n\r\n": b"HTTP/1.1 413",
         start + b"Content-Length: 1000\r\n\r\nhb,mcv\n": b"HTTP/1.1 408",
+        start + form_type + b"Content-Length: 100000001\r\n\r\n": b"HTTP/1.1 413",
+        start + form_type + b"Content-Length: 1000\r\n\r\n--x\r\n": b"HTTP/1.1 408",
         start + b"Content-Length: some\r\n\r\n": b"HTTP/1.1 400",
         start: b"",
     }

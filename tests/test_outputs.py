@@ -1,11 +1,14 @@
 """Outputs appear whole or not at all, and never replace an input."""
 
+import json
+import os
 import resource
 import shutil
 import signal
 import subprocess
 from subprocess import PIPE
 
+import polars as pl
 import pytest
 
 from rows import EXAMPLE
@@ -35,6 +38,27 @@ def test_an_input_is_never_replaced(hemalens, tmp_path):
 
 def test_an_unknown_extension_is_refused(hemalens, tmp_path):
     assert "--format" in hemalens("screen", EXAMPLE, "-o", tmp_path / "out.pdf", ok=False).stderr
+
+
+@pytest.mark.parametrize(
+    ("name", "read"),
+    [("out.parquet", pl.read_parquet), ("out.arrow", pl.read_ipc), ("out.feather", pl.read_ipc)],
+)
+def test_rows_are_written_as_parquet_and_arrow(hemalens, tmp_path, name, read):
+    hemalens("screen", EXAMPLE, "-o", tmp_path / name)
+    assert read(tmp_path / name).to_dicts() == json.loads(
+        hemalens("screen", EXAMPLE, "--format", "json").stdout
+    )
+
+
+@pytest.mark.parametrize("kind", ["xlsx", "parquet", "arrow"])
+def test_a_terminal_gets_no_binary_file(hemalens, kind):
+    ends = os.openpty()
+    command = [hemalens.path, "screen", EXAMPLE, "--format", kind]
+    done = subprocess.run(command, stdout=ends[1], stderr=PIPE, text=True, check=False, timeout=60)
+    for end in ends:
+        os.close(end)
+    assert done.returncode == 1 and f"--output NAME.{kind}" in done.stderr
 
 
 def test_a_full_disk_leaves_the_earlier_output(hemalens, many_counts, earlier):

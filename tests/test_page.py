@@ -1,9 +1,12 @@
 """Each flow of the web page in real Chromium. $SCREENSHOTS names a folder for a picture of each."""
 
+import io
 import json
 import os
+import re
 from pathlib import Path
 
+import polars as pl
 import pytest
 from playwright.sync_api import expect
 
@@ -27,6 +30,7 @@ def page(browser, server):
     page.goto(server.url)
     yield page
     assert faults == []
+    assert re.findall(r"--[a-z].*", page.locator("body").text_content()) == []
     assert [url for url in addresses if "SIM-" in url or "63.4" in url] == []
     assert page.evaluate("localStorage.length + sessionStorage.length + document.cookie.length") == 0
     page.close()
@@ -44,7 +48,11 @@ def audit(page, name):
 
 def upload(page, task, name, text):
     page.get_by_role("link", name=task, exact=True).click()
-    file = {"name": name, "mimeType": "text/csv", "buffer": text.encode()}
+    file = {
+        "name": name,
+        "mimeType": "text/csv",
+        "buffer": text if isinstance(text, bytes) else text.encode(),
+    }
     page.locator("section:not([hidden]) input[type=file]").set_input_files(file)
 
 
@@ -103,6 +111,26 @@ def test_columns_can_be_corrected_and_text_stays_text(page):
     page.get_by_role("button", name="<img src=x").click()
     expect(page.locator("#file-report")).to_contain_text("<img src=x onerror=alert(1)>")
     expect(page.locator("main img, main i")).to_have_count(0)
+
+
+@pytest.mark.parametrize(
+    ("task", "text", "advice"),
+    [
+        ("A file", "HGB,Hemoglobin,mcv\n14,11,63\n", "choose one"),
+        ("A couple", "id,hb,mcv\nA,11,63\n", "name the right one"),
+        ("Thrombophilia", "id,PC,Protein C\nA,50,60\n", "choose one"),
+    ],
+)
+def test_a_refusal_gives_advice_and_no_flag(page, task, text, advice):
+    upload(page, task, "odd.csv", text)
+    expect(page.get_by_role("alert")).to_contain_text(advice)
+
+
+def test_a_parquet_file_becomes_a_worklist(page):
+    counts = io.BytesIO()
+    pl.read_csv(EXAMPLE).write_parquet(counts)
+    upload(page, "A file", "counts.parquet", counts.getvalue())
+    expect(page.locator(".worklist tbody tr")).to_have_count(11)
 
 
 def test_fifty_thousand_rows_show_one_page_at_a_time(hemalens, page):

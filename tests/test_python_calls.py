@@ -1,4 +1,4 @@
-"""`hemalens.screen`, `study` and `load_model` give what the commands give."""
+"""The calls of `hemalens` give what the commands give."""
 
 import io
 import json
@@ -14,18 +14,21 @@ import polars as pl
 import pytest
 from pandas.testing import assert_frame_equal
 
-from hemalens import describe, load_model, screen, study
+from hemalens import (
+    couple,
+    describe,
+    load_model,
+    screen,
+    simulate,
+    study,
+    thrombophilia,
+    thrombophilia_template,
+)
+from interfaces import records
 
 COUNTS = Path(__file__).parent.parent / "examples" / "blood-counts.csv"
 QUICK = {"models": "logistic", "folds": 3, "repeats": 1, "seed": 1}
 QUICK_FLAGS = ["--models", "logistic", "--folds", 3, "--repeats", 1, "--seed", 1]
-
-
-def records(frame):
-    """The rows as the command's JSON has them."""
-    if isinstance(frame, pl.DataFrame):
-        return frame.to_dicts()
-    return frame.astype(object).where(frame.notna(), None).to_dict("records")
 
 
 def printed(hemalens, *args):
@@ -101,6 +104,39 @@ def test_numbers_in_a_frame_are_never_read_as_thousands():
     ]
 
 
+def test_numpys_numbers_serve_as_options():
+    given = screen(COUNTS, capacity=np.int64(2), prevalence=np.float32(0.25), formulas=np.True_)
+    assert_frame_equal(given, screen(COUNTS, capacity=2, prevalence=0.25, formulas=True))
+
+
+@pytest.mark.parametrize("name", ["out.txt", "out.csv", "out.json", "out.parquet", "out.feather", "out.html"])
+def test_a_file_is_written_as_the_command_writes_it(hemalens, tmp_path, name):
+    assert screen(COUNTS, output=tmp_path / name) is None
+    hemalens("screen", COUNTS, "-o", tmp_path / f"command-{name}")
+    assert (tmp_path / name).read_bytes() == (tmp_path / f"command-{name}").read_bytes()
+
+
+def test_a_format_alone_gives_bytes_and_an_input_is_never_replaced(tmp_path):
+    assert screen(pd.read_csv(COUNTS), format="hl7").startswith(b"MSH|")
+    page = screen(COUNTS, format="html", sample=2)
+    assert b"SIM-002" in page and b"SIM-001" not in page
+    counts = tmp_path / "counts.csv"
+    counts.write_bytes(COUNTS.read_bytes())
+    with pytest.raises(ValueError, match="is an input"):
+        screen(counts, output=counts)
+
+
+def test_stated_couples_simulations_and_the_template_equal_the_commands(hemalens, tmp_path):
+    assert records(couple("beta", "hb-e+alpha0")) == printed(hemalens, "couple", "beta", "hb-e+alpha0")
+    assert records(thrombophilia_template()) == printed(hemalens, "thrombophilia", "--template")
+    flags = ["--rows", 40, "--seed", 4, "--wrong", 0.2, "--truth", tmp_path / "truth.json"]
+    people = simulate("thrombophilia", 40, seed=4, wrong=0.2, frame="polars")
+    assert records(people) == printed(hemalens, "simulate", "thrombophilia", *flags)
+    truth = simulate("thrombophilia", 40, seed=4, wrong=0.2, truth=True)
+    assert records(truth) == json.loads((tmp_path / "truth.json").read_text())
+    assert thrombophilia(people)["id"].to_list() == people["id"].to_list()
+
+
 def test_a_damaged_message_is_logged(hemalens, tmp_path, caplog):
     messages = hemalens("screen", COUNTS, "--format", "hl7").stdout
     (tmp_path / "cut.hl7").write_text(messages + "MSH|\r", newline="")
@@ -119,6 +155,14 @@ def test_a_damaged_message_is_logged(hemalens, tmp_path, caplog):
         (lambda: screen(COUNTS, unit={"hb": "g/L"}), TypeError, "'unit'"),
         (lambda: screen(COUNTS, units={"hb": "furlongs"}), ValueError, "furlongs"),
         (lambda: screen(COUNTS, prevalence=5), ValueError, "prevalence"),
+        (lambda: screen(COUNTS, format="pdf"), ValueError, "parquet"),
+        (lambda: screen(COUNTS, output="absent/out.csv"), FileNotFoundError, "out.csv"),
+        (lambda: screen(COUNTS, sample=2), ValueError, "HTML"),
+        (lambda: couple("beta"), ValueError, "each partner"),
+        (lambda: couple("beta", "gamma"), ValueError, "gamma"),
+        (lambda: couple("beta", "beta", format="hl7"), ValueError, "html"),
+        (lambda: simulate("alpha", truth=True), ValueError, "thrombophilia"),
+        (lambda: simulate("gamma"), ValueError, "gamma"),
         (lambda: load_model(COUNTS), ValueError, "not a model file"),
         (lambda: study(COUNTS, "Diagnosis"), ValueError, "Diagnosis"),
     ],
@@ -140,13 +184,13 @@ def test_a_study_equals_the_command(hemalens, cohort, finished):
         study(cohort, "label", ours, **QUICK)
 
 
-def test_a_description_equals_the_command(hemalens, cohort):
+def test_a_description_equals_the_command(hemalens, cohort, tmp_path):
     found, command = (
-        describe(cohort, "label", drop="sex"),
+        describe(cohort, "label", drop="sex", output=tmp_path / "page.html"),
         ("describe", cohort, "--target", "label", "--drop", "sex"),
     )
     assert found.results == printed(hemalens, *command)
-    assert found.report == hemalens(*command).stdout
+    assert found.report == hemalens(*command).stdout == (tmp_path / "page.html").read_text()
     assert (
         describe(pd.read_csv(cohort), "label", drop="sex").results["variables"] == found.results["variables"]
     )

@@ -1,5 +1,6 @@
 """The clinical jobs. Each gives the rows of the command of its name, whose flags are its arguments."""
 
+import os
 from collections.abc import Mapping, Sequence
 from typing import Literal, Unpack
 
@@ -99,5 +100,5 @@ def simulate(
 def _own(
     rules: Path | None, model: Model | Path | Sequence[Model | Path] | None, wording: Path | None
 ) -> "_core.Own":
-    models = [] if model is None else model if isinstance(model, list | tuple) else [model]
+    models = [model] if isinstance(model, Model | str | os.PathLike) else model or []
     return rules, [each._file if isinstance(each, Model) else each for each in models], wording

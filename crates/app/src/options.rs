@@ -67,8 +67,8 @@ pub struct Reading {
     #[arg(long, value_name = "ORDER", value_parser = date_order)]
     #[param(value_type = Option<String>)]
     dates: Option<DateOrder>,
-    /// What the codes for sex mean, as in 0=female and 1=male
-    #[arg(long = "sex-codes", value_name = "CODE=SEX,CODE=SEX", value_delimiter = ',')]
+    /// What each code for sex means, as in 0=female
+    #[arg(long = "sex-codes", value_name = "CODE=SEX,...", value_delimiter = ',')]
     #[param(value_type = Vec<String>)]
     sex_code: Vec<Pair<Sex>>,
 }

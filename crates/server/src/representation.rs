@@ -78,7 +78,7 @@ impl Wanted {
             ([(header::CONTENT_TYPE, [self.media_type, charset].concat())], body).into_response();
         let problems = outcome.remarks.iter().filter(|remark| remark.weight == Weight::Problem).count();
         response.headers_mut().insert("hemalens-problems", problems.into());
-        let summary = outcome.summary.first().cloned();
+        let summary = outcome.summary.first().map(|line| line.trim_end_matches(':').to_owned());
         for (name, text) in [("hemalens-summary", summary), ("hemalens-notes", notes(outcome))] {
             if let Some(value) = text.and_then(|text| HeaderValue::try_from(text).ok()) {
                 response.headers_mut().insert(name, value);
