@@ -78,7 +78,7 @@ fn said(input: &str, models: Vec<ModelFile>) -> String {
 fn no_english_is_left_under_another_wording() {
     let typed = columns().iter().flat_map(|column| column.choices.iter().chain([&column.key]));
     let symbols = words("hemalens default quot lt gt GPL MPL U L Diagnosis RBC Hb MCV MCH");
-    let model = ModelFile::load(MODEL.as_ref()).unwrap();
+    let model = ModelFile::from_json(&std::fs::read(MODEL).unwrap()).unwrap();
     let classes = model.classes.names.join(" ");
     let allowed: BTreeSet<&str> = typed.map(String::as_str).chain(symbols).chain(words(&classes)).collect();
     let plain = INPUTS.map(|input| (input, Vec::new()));

@@ -1,7 +1,5 @@
 //! The fields of a model file, and the checks that they fit together.
 
-use std::path::Path;
-
 use hemalens_learn::{Calibration, Model};
 use hemalens_stats::calibration::logit;
 use ndarray::{Array2, arr2};
@@ -35,11 +33,6 @@ pub struct ModelFile {
 
 impl ModelFile {
     pub const FORMAT: u32 = 1;
-
-    pub fn load(path: &Path) -> Result<Self> {
-        let bytes = std::fs::read(path).map_err(Error::file(path))?;
-        Self::from_json(&bytes).map_err(|error| error.within(path.display()))
-    }
 
     pub fn from_json(json: &[u8]) -> Result<Self> {
         #[derive(Deserialize)]

@@ -1,7 +1,5 @@
 //! Recipes by name, from a file or from text.
 
-use std::path::Path;
-
 use hemalens_lab::quoted;
 
 use super::settings::with_nearest;
@@ -42,20 +40,6 @@ impl Recipe {
 
     pub fn built_in(name: &str) -> Result<Self> {
         Self::from_toml(Self::built_in_text(name)?)
-    }
-
-    /// A built-in recipe by its name, or else a file by its path.
-    pub fn load(name: &Path) -> Result<Self> {
-        let built_in = Self::built_in(&name.to_string_lossy());
-        if built_in.is_ok() || (name.extension().is_none() && !name.exists()) {
-            return built_in;
-        }
-        let text = std::fs::read_to_string(name).map_err(Error::file(name))?;
-        let mut recipe = Self::from_toml(&text).map_err(|error| error.within(name.display()))?;
-        if recipe.name.is_empty() {
-            recipe.name = name.file_stem().unwrap_or_default().to_string_lossy().into_owned();
-        }
-        Ok(recipe)
     }
 
     /// Reads a recipe, and checks all of it that does not depend on a cohort.
