@@ -136,7 +136,7 @@ def test_a_centers_thrombophilia_model_serves_everywhere(hemalens, server, tmp_p
     [
         (
             "screen",
-            "HGB,Hemoglobin,mcv\n14,11,63\n",
+            "HGB,Hemoglobin,mcv\n14,13,63\n",
             "Hemoglobin",
             "--column hb=NAME",
             'columns={"hb": "NAME"}',
