@@ -159,7 +159,7 @@ pub struct PredictOptions {
     #[param(value_type = Option<String>)]
     pub explain: Option<Explainer>,
     /// Give probabilities for this prevalence, such as 0.05 [default: the training cohort's]
-    #[arg(long, value_name = "SHARE")]
+    #[arg(long, value_name = "SHARE", value_parser = share)]
     pub prevalence: Option<f64>,
     /// Seed of every random draw
     #[arg(skip)]
@@ -242,7 +242,7 @@ pub struct StudyOptions {
     #[arg(long, value_name = "SHARE")]
     pub sensitivity: Option<f64>,
     /// Count tests saved and cases missed at this prevalence, such as 0.05 [default: the cohort's]
-    #[arg(long, value_name = "SHARE")]
+    #[arg(long, value_name = "SHARE", value_parser = share)]
     pub prevalence: Option<f64>,
     /// Seed of every random draw
     #[arg(skip)]
@@ -257,7 +257,7 @@ pub struct ValidateOptions {
     #[serde(default, deserialize_with = "blank_is_no")]
     pub recalibrate: bool,
     /// Count tests saved and cases missed at this prevalence, such as 0.05 [default: the cohort's]
-    #[arg(long, value_name = "SHARE")]
+    #[arg(long, value_name = "SHARE", value_parser = share)]
     pub prevalence: Option<f64>,
     /// Seed of every random draw
     #[arg(skip)]

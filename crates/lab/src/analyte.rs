@@ -136,10 +136,6 @@ pub struct AnalyteSet(u32);
 const _: () = assert!(Analyte::COUNT <= u32::BITS as usize, "each analyte needs a bit");
 
 impl AnalyteSet {
-    pub fn of_panel(panel: Panel) -> Self {
-        Analyte::ALL.iter().copied().filter(|analyte| analyte.panel() == panel).collect()
-    }
-
     #[inline]
     pub(crate) fn set(&mut self, analyte: Analyte, is_in: bool) {
         self.0 = self.0 & !(1 << analyte as u32) | u32::from(is_in) << analyte as u32;

@@ -1,7 +1,8 @@
 //! A sample as a row of output, which reads back as the same sample.
 
-use crate::{Analyte, AnalyteSet, Bound, Sample, Sex, Transfusion};
 use hemalens_table::{Cells, Kind, Schema};
+
+use crate::{Analyte, AnalyteSet, Bound, Sample, Sex, Transfusion};
 
 /// A fact beside the results, which gets a column only when some input can give it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use hemalens_table::parse::{self, Span, name_key};
 use rustc_hash::FxHashMap;
 
 use crate::field::{Field, Heading};
@@ -10,7 +11,6 @@ use crate::naming::{self, Named, Rank};
 use crate::person::Conventions;
 use crate::unit::Unit;
 use crate::{Analyte, Panel, ReadOptions, Result};
-use hemalens_table::parse::{self, Span, name_key};
 
 #[derive(Clone)]
 pub(crate) enum Meaning {

@@ -2,12 +2,12 @@
 
 use std::sync::LazyLock;
 
+use hemalens_table::parse::{Span, name_key};
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
 
 use crate::Analyte;
 use crate::naming::split_brackets;
-use hemalens_table::parse::{Span, name_key};
 
 macro_rules! fields {
     ($($name:ident),*) => {

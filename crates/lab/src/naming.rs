@@ -5,13 +5,12 @@
 
 use std::sync::LazyLock;
 
+use hemalens_table::parse::{WORDS, fold, name_key};
 use rustc_hash::FxHashMap;
 
 use crate::analyte::CATALOG;
 use crate::unit::Unit;
 use crate::{Analyte, Panel};
-use hemalens_table::parse::name_key;
-use hemalens_table::parse::{WORDS, fold};
 
 /// How surely a name means its analyte, in rising order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

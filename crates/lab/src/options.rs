@@ -1,13 +1,13 @@
 //! What the user says about a file, where it cannot be inferred.
 
+use hemalens_table::parse::Span;
+use hemalens_table::read::suggestion;
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
 use crate::field::{Field, field_keys};
 use crate::unit::Unit;
 use crate::{Analyte, DateOrder, Error, Needs, Result, Sex, naming, quoted};
-use hemalens_table::parse::Span;
-use hemalens_table::read::suggestion;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]

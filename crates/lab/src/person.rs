@@ -3,14 +3,13 @@
 //! Doubt never reassures: a transfusion that cannot be dated is undated, and an unreadable answer about a
 //! transplant is a yes.
 
+use hemalens_table::parse::{self, DateError, DateStyle, Span, WORDS, name_key, today};
+use hemalens_table::{Cell, rounded};
 use hemalens_wording::message;
 use jiff::civil::Date;
 
 use crate::field::Field;
 use crate::{Moment, ReadOptions, Sample, Sex, Transfusion, quoted};
-use hemalens_table::parse::WORDS;
-use hemalens_table::parse::{self, DateError, DateStyle, Span, name_key, today};
-use hemalens_table::{Cell, rounded};
 
 /// How one file writes dates and sex.
 #[derive(Clone, Debug, Default)]

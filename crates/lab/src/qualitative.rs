@@ -1,14 +1,13 @@
 //! Hemoglobins that a laboratory reports other than by amount: as a pattern such as `AS`, or by a sickle or
 //! DCIP test. To pass over one would call a carrier normal.
 
+use hemalens_table::parse::{self, NumberStyle, Value, WORDS, words};
 use hemalens_wording::{Message, message};
 
 use crate::Analyte::{self, HbRare, Hba, Hbc, Hbd, Hbe, Hbh, Hbs};
 use crate::field::Field;
 use crate::unit::Checked;
 use crate::{Bound, Unusable, quoted};
-use hemalens_table::parse::WORDS;
-use hemalens_table::parse::{self, NumberStyle, Value, words};
 
 /// What such a cell shows. With `has_hba`, the fractions account for all the hemoglobin, and prose adds nothing.
 pub(crate) fn shown(field: Field, cell: &str, has_hba: bool) -> Vec<(Analyte, Checked)> {

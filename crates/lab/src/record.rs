@@ -267,3 +267,10 @@ fn fill_gaps<T: Default>(ours: &mut Vec<T>, theirs: Vec<T>, is_gap: impl Fn(&T) 
     ours.resize_with(ours.len().max(theirs.len()), T::default);
     ours.iter_mut().zip(theirs).filter(|(ours, _)| is_gap(ours)).for_each(|(ours, theirs)| *ours = theirs);
 }
+
+/// What a reader of messages comes upon.
+pub(crate) enum Event {
+    Record(Box<Record>),
+    Note(String),
+    Problem(String),
+}

@@ -2,6 +2,7 @@
 //! status each. The readers fill a [`Report`], and all that they have in common happens here.
 
 use hemalens_table::Cell;
+use hemalens_table::parse::{NumberStyle, Value, is_identifier};
 use hemalens_wording::{Message, message};
 
 use crate::dictionary::{Dictionary, Meaning};
@@ -13,7 +14,6 @@ use crate::record::{Entry, Identity, Order, Record, seconds};
 use crate::revision::Status;
 use crate::unit::{self, Checked, Series, Stated, Unit};
 use crate::{Analyte, Flag, Moment, Panel, Sample, Unusable, qualitative, quoted};
-use hemalens_table::parse::{NumberStyle, Value, is_identifier};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Observation {

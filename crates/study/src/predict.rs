@@ -5,6 +5,7 @@
 use hemalens_lab::{Batch, FileFormat, Input, ReadOptions, Reader, Sample};
 use hemalens_learn::Context;
 use hemalens_table::{Block, Cells, Kind, Note, RowWriter, Schema, write_in_order};
+use hemalens_wording::{Wording, message};
 use ndarray::{ArrayView1, s};
 
 use crate::encode::needs::read_any;
@@ -117,7 +118,7 @@ fn put_rows(
     let (mut x, mut unread) = model.encode_with_warnings(samples);
     for (row, _) in samples.iter().enumerate().filter(|(_, sample)| sample.control && !are_people) {
         x.row_mut(row).fill(f64::NAN);
-        unread[row].insert(0, "a control run, not a patient".to_owned());
+        unread[row].insert(0, message!(model.control_run));
     }
     let scores = model.score(&x)?;
     let explain = |explainer| model.explain(&x, explainer, &Context::new(options.seed));
@@ -128,9 +129,9 @@ fn put_rows(
         block.put(sample.id.as_str());
         block.put(predicted.map(|class| model.classes.names[class as usize].as_str()));
         model.classes.shown().for_each(|class| block.put(scores.probabilities[[row, class]]));
-        warnings.extend(sample.warnings.iter().map(ToString::to_string));
+        warnings.extend(sample.warnings.iter().cloned());
         warnings.extend(model.warnings(values));
-        block.put(warnings.join("; "));
+        block.put(Wording::english().join(&warnings, "; "));
         tally.rows += 1;
         tally.scored += usize::from(predicted.is_some());
         tally.with_warnings += usize::from(!warnings.is_empty());

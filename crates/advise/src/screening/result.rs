@@ -15,7 +15,7 @@ pub struct Screening {
     pub(super) outside_training: AnalyteSet,
     pub(super) simulated_model: bool,
     /// What a user's own model could not use as it stands.
-    pub(super) model_warnings: Vec<String>,
+    pub(super) model_warnings: Vec<Message>,
 }
 
 impl Screening {
@@ -34,7 +34,7 @@ impl Screening {
             .then(|| message!(caution.outside_training, analytes = list(", ", self.outside_training.iter())));
         let cautions = self.assessment.cautions.iter().map(|caution| caution.message());
         let simulated = self.simulated_model.then(|| message!(caution.simulated_model));
-        let own = self.model_warnings.iter().map(|text| message!(caution.own_model, text = text.clone()));
+        let own = self.model_warnings.iter().map(|it| message!(caution.own_model, warning = it.clone()));
         sample.warnings.iter().cloned().chain(cautions).chain(own).chain(outside).chain(simulated)
     }
 }

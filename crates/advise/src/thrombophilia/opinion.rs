@@ -57,7 +57,7 @@ pub(super) struct Prediction {
     probabilities: Vec<f64>,
     /// Each with its feature's place.
     reasons: Vec<(usize, String)>,
-    warnings: Vec<String>,
+    warnings: Vec<Message>,
 }
 
 pub(super) struct CenterModel {
@@ -138,7 +138,7 @@ impl CenterModel {
     ) -> Opinion {
         let say = |message: Message| wording.say(&message);
         let mut warnings: Vec<String> = self.summary.caution().into_iter().map(say).collect();
-        warnings.extend(prediction.into_iter().flat_map(|prediction| prediction.warnings.clone()));
+        warnings.extend(prediction.into_iter().flat_map(|prediction| prediction.warnings.clone()).map(say));
         let Some(Prediction { class: Some(class), probabilities, reasons, .. }) = prediction else {
             return Opinion { warnings, ..Opinion::default() };
         };

@@ -5,15 +5,14 @@
 //! figure less what the gap between the classes explains.
 
 use hemalens_table::Kind::{Number, Text};
-
 use hemalens_table::rounded;
 
 use super::draw::{Correlated, Dice, Moments, Urn, apportion};
+use super::population::{Columns, Population, Row, number, text};
 use super::red_cells::RedCells;
-use super::{Population, Row, number, text};
 use crate::shiraz;
 
-pub const COLUMNS: super::Columns = &[
+pub const COLUMNS: Columns = &[
     (Text, "id sex"),
     (Number, "rbc hb hct mcv mch mchc rdw_cv hba hba2 hbf plt pdw mpv p_lcr wbc lymph_pct mxd_pct"),
     (Number, "neut_pct lymph_abs"),

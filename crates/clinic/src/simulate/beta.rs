@@ -7,10 +7,10 @@
 use hemalens_table::Kind::{Number, Text};
 
 use super::draw::{Correlated, Dice, Moments, Urn, apportion};
+use super::population::{Columns, Population, Row, number, text};
 use super::red_cells::RedCells;
-use super::{Population, Row, number, text};
 
-pub const COLUMNS: super::Columns = &[
+pub const COLUMNS: Columns = &[
     (Text, "id"),
     (Number, "age_years"),
     (Text, "sex"),

@@ -3,7 +3,7 @@
 use hemalens_table::rounded;
 
 use super::draw::{Correlated, Dice, Moments};
-use super::{Row, number, text};
+use super::population::{Row, number, text};
 
 pub struct RedCells {
     pub male_share: f64,

@@ -1,5 +1,8 @@
+use hemalens_table::Cell;
 use proptest::prelude::*;
 
+use super::population::text;
+use super::simulation::Person;
 use super::*;
 
 const THROMBOPHILIA: Kind = Kind::Thrombophilia { wrong_share: PAPER_WRONG_SHARE };

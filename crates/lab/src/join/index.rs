@@ -2,10 +2,10 @@
 
 use std::hash::BuildHasher;
 
+use hemalens_table::DisjointSets;
 use rustc_hash::FxBuildHasher;
 
 use crate::record::Record;
-use hemalens_table::DisjointSets;
 
 #[derive(Default)]
 pub(crate) struct Index {

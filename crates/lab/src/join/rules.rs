@@ -5,6 +5,7 @@
 
 use std::collections::BTreeMap;
 
+use hemalens_table::parse::{DateError, DateStyle};
 use hemalens_wording::{Message, message};
 use jiff::civil::Date;
 use rustc_hash::FxHashMap;
@@ -12,7 +13,6 @@ use rustc_hash::FxHashMap;
 use crate::record::Record;
 use crate::revision::Status;
 use crate::{Panel, quoted};
-use hemalens_table::parse::{DateError, DateStyle};
 
 /// Results of one patient this many days apart may be joined.
 const PATIENT_DAYS: i64 = 90;

@@ -4,19 +4,18 @@
 
 use std::io::{Cursor, Read};
 
+use hemalens_table::Bytes;
+use hemalens_table::parse::{self, NumberStyle, Span, WORDS, compact_moment};
+use hemalens_table::text::{LINE_LIMIT, too_long};
 use hemalens_wording::{Message as Warning, message};
 
-use super::Event;
 use super::segment::{Delimiters, Lines, Segment, trim_line};
 use crate::dictionary::{Dictionary, Meaning};
 use crate::field::Field;
+use crate::record::Event;
 use crate::report::Report;
 use crate::revision::Status;
 use crate::{Flag, Result};
-use hemalens_table::Bytes;
-use hemalens_table::parse::WORDS;
-use hemalens_table::parse::{self, NumberStyle, Span, compact_moment};
-use hemalens_table::text::{LINE_LIMIT, too_long};
 
 const STX: u8 = 0x02;
 const ETX: u8 = 0x03;

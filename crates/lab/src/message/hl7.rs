@@ -3,22 +3,19 @@
 use std::borrow::Cow;
 use std::collections::VecDeque;
 
+use hemalens_table::Bytes;
+use hemalens_table::parse::{self, NumberStyle, WORDS, compact_moment, is_identifier};
+use hemalens_table::text::{LINE_LIMIT, too_long};
+use hemalens_wording::{Message as Warning, message};
 use smallvec::SmallVec;
 
-use hemalens_wording::{Message as Warning, message};
-
-use super::Event;
 use super::segment::{Delimiters, Lines, Segment, trim_line};
 use crate::Result;
 use crate::dictionary::{Dictionary, Meaning};
 use crate::field::Field;
-use hemalens_table::Bytes;
-use hemalens_table::parse::WORDS;
-use hemalens_table::parse::{self, NumberStyle, compact_moment, is_identifier};
-
+use crate::record::Event;
 use crate::report::Report;
 use crate::revision::Status;
-use hemalens_table::text::{LINE_LIMIT, too_long};
 
 /// The coding system of our own interpretations, which are not read back as results.
 pub(super) const INTERPRETATIONS: &str = "99HEMALENS";

@@ -8,11 +8,3 @@ pub(crate) mod fhir;
 pub(crate) mod hl7;
 mod segment;
 pub(crate) mod write;
-
-use crate::record::Record;
-
-pub(crate) enum Event {
-    Record(Box<Record>),
-    Note(String),
-    Problem(String),
-}

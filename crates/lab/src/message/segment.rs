@@ -3,10 +3,10 @@
 use std::borrow::Cow;
 use std::io::{BufRead, BufReader};
 
+use hemalens_table::Bytes;
 use smallvec::SmallVec;
 
 use crate::Result;
-use hemalens_table::Bytes;
 
 /// Lines that end in CR, LF or MLLP's end of block.
 pub(super) struct Lines {

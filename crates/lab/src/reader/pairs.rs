@@ -1,10 +1,10 @@
 //! One person's values, as typed.
 
+use hemalens_table::parse::{NumberStyle, Value};
 use hemalens_wording::message;
 
 use crate::options::{own_key, unknown_key};
 use crate::{Analyte, Error, Input, ReadOptions, Result, Sample, Unusable, quoted};
-use hemalens_table::parse::{NumberStyle, Value};
 
 impl Sample {
     /// From pairs such as `("hb", "11.2")`, `("hb", "112 g/L")` or `("sex", "F")`, read as a table's row is.

@@ -4,19 +4,19 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use hemalens_table::Parameter;
+use hemalens_table::read::{Rows, find_header};
 
 use super::source::{Source, Wide, no_blood_count};
 use crate::dictionary::Dictionary;
 use crate::join::{Index, Joined};
-use crate::message::{Event, fhir};
+use crate::message::fhir;
 use crate::options::own_key;
+use crate::record::Event;
 use crate::table::wide::{Plan, SLICE};
 use crate::{
     Analyte, AnalyteSet, Error, FileFormat, FileSummary, Input, ReadOptions, Result, Sample, SampleColumns,
     Tables, quoted,
 };
-use hemalens_table::read::Rows;
-use hemalens_table::read::find_header;
 
 const PROBLEMS_A_FILE: usize = 1000;
 

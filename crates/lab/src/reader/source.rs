@@ -3,6 +3,7 @@
 use std::io::Read;
 use std::sync::Arc;
 
+use hemalens_table::read::{RowStream, Rows, listed};
 use hemalens_table::{Note, Parameter};
 
 use crate::dictionary::Dictionary;
@@ -10,15 +11,12 @@ use crate::field::Field;
 use crate::format::{self, Content};
 use crate::join::Records;
 use crate::message::hl7::Hl7Reader;
-use crate::message::{Event, astm, fhir};
-use crate::record::Record;
+use crate::message::{astm, fhir};
+use crate::record::{Event, Record};
 use crate::table::mapping::Mapping;
 use crate::table::summary::column_summaries;
 use crate::table::{doubts, long, wide};
 use crate::{Error, FileFormat, FileSummary, Input, Panel, ReadOptions, Result, Tables};
-use hemalens_table::read::RowStream;
-use hemalens_table::read::Rows;
-use hemalens_table::read::listed;
 
 pub(super) enum Source {
     Wide(Box<Wide>),

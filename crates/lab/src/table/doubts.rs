@@ -1,11 +1,11 @@
 //! Columns that screening must neither pass over nor guess at, since either could call a carrier normal.
 
+use hemalens_table::Parameter;
+use hemalens_table::read::{Layout, Rows};
+
 use super::mapping::Mapping;
 use crate::field::Field;
 use crate::{Error, ReadOptions, Result, naming, parse, qualitative, quoted};
-use hemalens_table::Parameter;
-use hemalens_table::read::Layout;
-use hemalens_table::read::Rows;
 
 /// From this age, an adult's limits apply whether or not the age is known.
 const ADULT_YEARS: f64 = 15.0;

@@ -4,13 +4,12 @@
 //! that have none are inferred across the whole file.
 
 use hemalens_table::Cell;
+use hemalens_table::parse::{self, NumberStyle, WORDS, is_missing};
+use hemalens_table::read::{Row, RowStream, Rows};
 use rustc_hash::FxHashMap;
 
 use super::mapping::Mapping;
 use super::people::PeopleColumns;
-use hemalens_table::read::RowStream;
-use hemalens_table::read::{Row, Rows};
-
 use crate::dictionary::{Dictionary, Meaning};
 use crate::field::Field;
 use crate::record::Record;
@@ -18,8 +17,6 @@ use crate::report::Report;
 use crate::revision::Status;
 use crate::unit::{self, Series, Stated};
 use crate::{Analyte, Flag, Note, ReadOptions, Result, Sample};
-use hemalens_table::parse::WORDS;
-use hemalens_table::parse::{self, NumberStyle, is_missing};
 
 pub(crate) fn read(
     mapping: &Mapping,

@@ -1,15 +1,14 @@
 //! What each column of a table holds.
 
+use hemalens_table::Parameter;
+use hemalens_table::parse::{NumberStyle, Span, name_key};
+use hemalens_table::read::{Layout, Rows, find_header};
+
 use crate::field::Field;
 use crate::naming::{self, Named, Rank, confirm_weak};
 use crate::options::{own_key, unknown_key};
 use crate::unit::Unit;
 use crate::{Analyte, AnalyteSet, Error, Panel, ReadOptions, Result, Tables, quoted};
-use hemalens_table::Parameter;
-use hemalens_table::parse::{NumberStyle, Span, name_key};
-use hemalens_table::read::Layout;
-use hemalens_table::read::Rows;
-use hemalens_table::read::find_header;
 
 const MOST_PEAKS: usize = 32;
 

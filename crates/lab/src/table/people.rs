@@ -2,20 +2,16 @@
 
 use std::cell::LazyCell;
 
+use hemalens_table::Parameter;
+use hemalens_table::parse::{self, DateError, DateStyle, NumberStyle, Span, name_key};
+use hemalens_table::read::{Layout, Row, Rows, find_header};
+
 use super::mapping::{FieldColumn, Mapping};
 use crate::columns::Detail;
 use crate::field::Field;
 use crate::person::{Conventions, Person};
 use crate::record::Identity;
 use crate::{Error, ExtraCell, Note, ReadOptions, Result, Sample, SampleColumns, Sex, quoted};
-use hemalens_table::Parameter;
-use hemalens_table::parse::{self, DateError, DateStyle, NumberStyle, Span, name_key};
-use hemalens_table::read::Layout;
-use hemalens_table::read::find_header;
-use hemalens_table::read::{Row, Rows};
-
-/// A table's way of writing numbers is learned from this many cells.
-const STYLE_CELLS: usize = 100_000;
 
 pub(crate) struct PeopleColumns {
     fields: Vec<FieldColumn>,
@@ -195,8 +191,7 @@ impl PeopleColumns {
 }
 
 fn extra_columns(layout: &Layout, rows: &Rows, headers: &[String]) -> Vec<Option<(usize, NumberStyle)>> {
-    let cells = || rows.iter().flat_map(|row| (0..row.cell_count()).map(move |column| row.cell(column)));
-    let table_style = LazyCell::new(|| NumberStyle::of(cells().take(STYLE_CELLS)));
+    let table_style = LazyCell::new(|| NumberStyle::of(rows.first_cells()));
     let styled = |column| (column, NumberStyle::of(rows.cells(column)).or_else(|| *table_style));
     headers.iter().map(|header| find_header(&layout.headers, header).ok().map(styled)).collect()
 }

@@ -1,12 +1,14 @@
 //! A column of one analyte's results, with its unit settled.
 
+use std::cell::LazyCell;
+
+use hemalens_table::parse::{self, NumberStyle, Value};
+use hemalens_table::read::{Layout, Row, Rows};
+
 use super::mapping::Mapping;
 use crate::naming::{self, Named};
 use crate::unit::{self, Checked, Series, Stated, Unit, Verdict};
 use crate::{Analyte, ReadOptions, Result, Sample};
-use hemalens_table::parse::{self, NumberStyle, Value};
-use hemalens_table::read::Layout;
-use hemalens_table::read::{Row, Rows};
 
 pub(crate) struct ResultColumn {
     pub analyte: Analyte,
@@ -23,8 +25,10 @@ pub(crate) struct ResultColumn {
 impl ResultColumn {
     /// `rows` are the first of the table.
     pub fn all(mapping: &Mapping, layout: &Layout, rows: &Rows, options: &ReadOptions) -> Result<Vec<Self>> {
-        let table_style =
-            || NumberStyle::of(mapping.analytes.iter().flat_map(|(column, _)| rows.cells(*column).take(200)));
+        let table_style = LazyCell::new(|| {
+            let results = mapping.analytes.iter().flat_map(|(column, _)| rows.cells(*column).take(200));
+            NumberStyle::of(results).or_else(|| NumberStyle::of(rows.first_cells()))
+        });
         let mut columns: Vec<_> = mapping
             .analytes
             .iter()
@@ -35,7 +39,7 @@ impl ResultColumn {
                 style: if rows.numbers(column).is_some() {
                     NumberStyle::POINT
                 } else {
-                    NumberStyle::of(rows.cells(column)).or_else(table_style)
+                    NumberStyle::of(rows.cells(column)).or_else(|| *table_style)
                 },
                 units: companion(layout, column, analyte, &["unit", "units"])
                     .filter(|&units| rows.texts(units).any(|unit| Unit::parse(analyte, unit).is_some())),

@@ -3,6 +3,8 @@
 //! A [`Plan`] is made once, from the first rows. It then turns any row into a sample, on any thread, and
 //! cannot fail: a bad cell costs that value and adds a warning.
 
+use hemalens_table::parse::{NumberStyle, is_identifier};
+use hemalens_table::read::{Layout, Row, Rows};
 use hemalens_wording::message;
 
 use super::mapping::Mapping;
@@ -15,9 +17,6 @@ use crate::unit::{self, Unit, Verdict};
 use crate::{
     Analyte, AnalyteSet, Note, Panel, ReadOptions, Result, Sample, SampleColumns, Unusable, qualitative,
 };
-use hemalens_table::parse::{NumberStyle, is_identifier};
-use hemalens_table::read::Layout;
-use hemalens_table::read::{Row, Rows};
 
 /// Samples are given out in slices of this many, which stay in the processor's cache.
 pub(crate) const SLICE: usize = 256;

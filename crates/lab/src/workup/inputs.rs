@@ -13,7 +13,8 @@ use crate::dictionary::Dictionary;
 use crate::format::{self, Content};
 use crate::hemostasis::{Topic, Value};
 use crate::message::hl7::Hl7Reader;
-use crate::message::{Event, astm, fhir};
+use crate::message::{astm, fhir};
+use crate::record::Event;
 use crate::table::Names;
 use crate::{FileFormat, Input, Note, ReadOptions, Result, Table};
 

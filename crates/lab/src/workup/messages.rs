@@ -9,8 +9,7 @@ use super::patients::{Patients, Scope};
 use super::record::Record;
 use super::versions::{Origin, Sent};
 use crate::hemostasis::{Scale, Statement, Topic};
-use crate::message::Event;
-use crate::record::Order;
+use crate::record::{Event, Order};
 use crate::revision::Status;
 use crate::{Error, ReadOptions, Result};
 

@@ -39,8 +39,8 @@ impl Cohort {
         );
         lines.extend(self.notes.iter().cloned());
         lines.extend(self.flawed.iter().take(CELLS_SHOWN).map(|cell| {
-            let (column, value) = (quoted(&cell.column), quoted(&cell.value));
-            format!("Row {}, column {column}: {value} {}.", cell.source_row, cell.flaw.consequence())
+            let warning = cell.flaw.warning(quoted(&cell.column) + ":", quoted(&cell.value));
+            format!("Row {}, column {warning}.", cell.source_row)
         }));
         if self.flawed.len() > CELLS_SHOWN {
             lines

@@ -1,8 +1,9 @@
 //! One cell as one feature's columns.
 
-use hemalens_lab::{Bound, ExtraCell, Reading, parse, quoted};
+use hemalens_lab::{Bound, ExtraCell, Reading, parse};
 use hemalens_learn::LARGEST_VALUE;
 use hemalens_table::Cell;
+use hemalens_wording::{Message, Value, message};
 use ndarray::ArrayView1;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
@@ -23,17 +24,12 @@ pub enum Flaw {
 }
 
 impl Flaw {
-    /// Completes a sentence that starts with the column and the value.
-    pub fn consequence(self) -> &'static str {
+    pub(crate) fn warning(self, feature: impl Into<Value>, value: String) -> Message {
         match self {
-            Self::Unusable => "is not a possible value and counts as missing",
-            Self::Bound => "is only a bound, and its limit is used",
-            Self::Unseen => "is a category that is unknown to the model and counts as missing",
+            Self::Unusable => message!(model.unusable, feature = feature.into(), value),
+            Self::Bound => message!(model.bound, feature = feature.into(), value),
+            Self::Unseen => message!(model.unseen, feature = feature.into(), value),
         }
-    }
-
-    pub(crate) fn warning(self, column: &str, value: &str) -> String {
-        format!("{column} {} {}", quoted(value), self.consequence())
     }
 }
 

@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use hemalens_lab::{Analyte, Bound, Sample, Sex};
+use hemalens_lab::{Analyte, Bound, Sample, Sex, quoted};
+use hemalens_wording::Message;
 use ndarray::Array2;
 
 use super::cell::{CellReader, Flaw};
@@ -96,13 +97,16 @@ impl<'a> Encoder<'a> {
     }
 
     /// A flaw in words. The sample's own warnings tell of analytes, ages and sexes that could not be read.
-    pub fn warning(&self, sample: &Sample, feature: usize, flaw: Flaw) -> Option<String> {
+    pub fn warning(&self, sample: &Sample, feature: usize, flaw: Flaw) -> Option<Message> {
         match self.sources[feature].0 {
             Source::Analyte(analyte) => {
-                Some(format!("{analyte} {} {}", sample.reading(analyte)?.value, flaw.consequence()))
+                Some(flaw.warning(analyte, sample.reading(analyte)?.value.to_string()))
             }
             Source::Extra(at, _) => {
-                Some(flaw.warning(&self.features[feature].name, &sample.extras.get(at)?.cell().text()))
+                Some(flaw.warning(
+                    self.features[feature].name.clone(),
+                    quoted(&sample.extras.get(at)?.cell().text()),
+                ))
             }
             Source::Age | Source::Sex => None,
         }

@@ -1,6 +1,7 @@
 //! The rows of a whole table as features.
 
-use hemalens_lab::{KnownColumns, ReadOptions, Sample, Table, TableSamples, Tables};
+use hemalens_lab::{KnownColumns, ReadOptions, Sample, Table, TableSamples, Tables, quoted};
+use hemalens_wording::Message;
 use ndarray::Array2;
 use rayon::prelude::*;
 
@@ -33,7 +34,7 @@ pub struct FlawedCell {
 pub struct NewRows {
     pub x: Array2<f64>,
     /// What could not be read, each with the position of its row, in rising order.
-    pub warnings: Vec<(usize, String)>,
+    pub warnings: Vec<(usize, Message)>,
 }
 
 impl NewRows {
@@ -42,7 +43,7 @@ impl NewRows {
         let rows: Vec<usize> = (0..table.row_count()).collect();
         let Encoded { x, flawed, .. } =
             TableEncoder::new(table, options, features)?.encode(&rows, true, |_| ());
-        let warning = |cell: FlawedCell| (cell.row, cell.flaw.warning(&cell.column, &cell.value));
+        let warning = |cell: FlawedCell| (cell.row, cell.flaw.warning(cell.column, quoted(&cell.value)));
         Ok(Self { x, warnings: flawed.into_iter().map(warning).collect() })
     }
 }

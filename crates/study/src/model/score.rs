@@ -3,6 +3,7 @@
 use hemalens_lab::{Input, Panel, ReadOptions, Reader, Sample, Tables, quoted};
 use hemalens_learn::explain::{self, LimeSettings, ShapleySettings};
 use hemalens_learn::{Context, Model, select_rows};
+use hemalens_wording::{Message, Value, list, message};
 use ndarray::{Array2, Array3, ArrayView2, Axis};
 use serde::{Deserialize, Serialize};
 
@@ -58,7 +59,7 @@ impl ModelFile {
     }
 
     /// The encoded rows, and for each what could not be used as it stands.
-    pub(crate) fn encode_with_warnings(&self, samples: &[Sample]) -> (Array2<f64>, Vec<Vec<String>>) {
+    pub(crate) fn encode_with_warnings(&self, samples: &[Sample]) -> (Array2<f64>, Vec<Vec<Message>>) {
         let (encoder, mut warnings) = (Encoder::new(&self.features), vec![Vec::new(); samples.len()]);
         let x = encoder.rows(samples, |row, feature, flaw| {
             warnings[row].extend(encoder.warning(&samples[row], feature, flaw));
@@ -68,7 +69,7 @@ impl ModelFile {
 
     /// For each sample, the warnings of a prediction that screening has no words of its own for: all but those of
     /// analytes outside the training range. Empty for a model of red-cell indices alone.
-    pub fn screening_warnings(&self, samples: &[Sample]) -> Vec<Vec<String>> {
+    pub fn screening_warnings(&self, samples: &[Sample]) -> Vec<Vec<Message>> {
         if self.features.iter().all(is_index) {
             return Vec::new();
         }
@@ -145,22 +146,24 @@ impl ModelFile {
     }
 
     /// Why an encoded row's score deserves less trust, or why there is none.
-    pub fn warnings(&self, row: &[f64]) -> Vec<String> {
+    pub fn warnings(&self, row: &[f64]) -> Vec<Message> {
         self.warnings_about(row, |_| true)
     }
 
-    fn warnings_about(&self, row: &[f64], has_range_told: fn(&Feature) -> bool) -> Vec<String> {
+    fn warnings_about(&self, row: &[f64], has_range_told: fn(&Feature) -> bool) -> Vec<Message> {
         let mut warnings = Vec::new();
         if row.iter().any(|value| value.is_nan()) {
             let missing = self.first_values(row).filter(|(_, value)| value.is_nan());
-            let missing = missing.map(|(feature, _)| feature.label()).collect::<Vec<_>>().join(", ");
-            let outcome = if self.can_score(row) { "scored" } else { "not scored" };
-            warnings.push(format!("{outcome} without {missing}"));
+            let features = list(", ", missing.map(|(feature, _)| named(feature)));
+            warnings.push(match self.can_score(row) {
+                true => message!(model.scored_without, features),
+                false => message!(model.not_scored_without, features),
+            });
         }
         warnings.extend(self.outside_range(row).filter(|(feature, _)| has_range_told(feature)).map(
             |(feature, value)| {
                 let [low, high] = feature.range.unwrap_or_default();
-                format!("{} {value} is outside the training range, {low} to {high}", feature.label())
+                message!(model.outside_range, feature = named(feature), value, low, high)
             },
         ));
         warnings
@@ -223,6 +226,14 @@ impl std::str::FromStr for Explainer {
                 quoted(name)
             ))),
         }
+    }
+}
+
+fn named(feature: &Feature) -> Value {
+    match feature.kind {
+        Kind::Analyte { analyte, .. } => analyte.into(),
+        Kind::Age => message!(model.age).into(),
+        _ => feature.name.clone().into(),
     }
 }
 

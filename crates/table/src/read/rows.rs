@@ -153,6 +153,11 @@ impl Rows {
         self.iter().map(move |row| row.cell(column))
     }
 
+    /// Enough of the cells to show how the table writes its numbers and dates.
+    pub fn first_cells(&self) -> impl Iterator<Item = Cell<'_>> {
+        self.iter().flat_map(|row| (0..row.cell_count()).map(move |column| row.cell(column))).take(100_000)
+    }
+
     pub fn texts(&self, column: usize) -> impl ExactSizeIterator<Item = &str> + Clone {
         self.iter().map(move |row| row.text(column))
     }

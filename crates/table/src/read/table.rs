@@ -161,19 +161,12 @@ impl Table {
     pub fn number_style(&self, column: usize) -> NumberStyle {
         NumberStyle::of(self.cells(column).take(1000))
             .or_else(|| NumberStyle::of(self.cells(column).skip(1000)))
-            .or_else(|| *self.numbers.get_or_init(|| NumberStyle::of(self.first_cells())))
+            .or_else(|| *self.numbers.get_or_init(|| NumberStyle::of(self.rows.first_cells())))
     }
 
     /// Reads the whole column: ask once, not for each cell.
     pub fn date_style(&self, column: usize) -> DateStyle {
         let shown = self.stated_dates.or_else(|| DateStyle::of(self.cells(column)));
-        shown.or_else(|| *self.dates.get_or_init(|| DateStyle::of(self.first_cells())))
-    }
-
-    fn first_cells(&self) -> impl Iterator<Item = Cell<'_>> {
-        self.rows
-            .iter()
-            .flat_map(|row| (0..row.cell_count()).map(move |column| row.cell(column)))
-            .take(100_000)
+        shown.or_else(|| *self.dates.get_or_init(|| DateStyle::of(self.rows.first_cells())))
     }
 }

@@ -1,8 +1,16 @@
 //! The fourteen clinical features. Sites and drugs have the paper's frequencies.
 
-use super::Grade;
 use crate::simulate::draw::Dice;
-use crate::simulate::{Row, blank_at_times, list, number, text};
+use crate::simulate::population::{Row, blank_at_times, list, number, text};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Grade {
+    RuledOut,
+    Low,
+    Intermediate,
+    High,
+    Aps,
+}
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Drug {

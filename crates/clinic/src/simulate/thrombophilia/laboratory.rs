@@ -1,9 +1,8 @@
 //! The twenty-six laboratory features, each left blank at times, as tests that were not ordered.
 
-use super::Grade;
-use super::history::{Drug, History};
+use super::history::{Drug, Grade, History};
 use crate::simulate::draw::Dice;
-use crate::simulate::{Row, blank_at_times, number, text};
+use crate::simulate::population::{Row, blank_at_times, number, text};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Defect {

@@ -1,20 +1,18 @@
 //! The resources of a store as records.
 
+use hemalens_table::parse::{self, DateStyle, NumberStyle, WORDS};
 use hemalens_wording::message;
 use indexmap::IndexMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::resource::Resource;
+use super::resource::{CONTROL_RUN, INTERPRETATIONS, LOCAL_TIME, Resource};
 use super::store::{Store, Stored};
-use super::{CONTROL_RUN, INTERPRETATIONS, LOCAL_TIME};
 use crate::dictionary::{Dictionary, Meaning};
 use crate::field::Field;
 use crate::record::Record;
 use crate::report::Report;
 use crate::revision::Status;
 use crate::unit::Unit;
-use hemalens_table::parse::WORDS;
-use hemalens_table::parse::{self, DateStyle, NumberStyle};
 
 impl Store {
     /// Each record with the number of its file, in the order of the resources.

@@ -3,6 +3,13 @@
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
+/// The code system of our own interpretations, which are not read back as results.
+pub(crate) const INTERPRETATIONS: &str = "urn:hemalens:interpretation";
+pub(crate) const LOCAL_CODES: &str = "urn:hemalens:code";
+/// FHIR has no time without a zone, and no mark for a control run.
+pub(crate) const LOCAL_TIME: &str = "urn:hemalens:collected-local-time";
+pub(crate) const CONTROL_RUN: &str = "urn:hemalens:control-run";
+
 /// Any resource, as far as is needed to tell its type and to find those within it.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]

@@ -4,7 +4,6 @@ use rustc_hash::FxHashMap;
 use serde_json::value::RawValue;
 
 use super::resource::{Envelope, Reference, Resource};
-
 use crate::{Error, Result};
 
 /// The scope in which a reference is looked up last.

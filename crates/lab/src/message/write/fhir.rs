@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::lines::{Content, Line, ORDER, System, flag_code};
 use super::writer::MessageWriter;
-use crate::message::fhir;
+use crate::message::fhir::resource::{CONTROL_RUN, INTERPRETATIONS, LOCAL_CODES, LOCAL_TIME};
 use crate::{Bound, Sample, Sex};
 
 impl<W: Write> MessageWriter<W> {
@@ -28,11 +28,10 @@ impl<W: Write> MessageWriter<W> {
             let has_no_zone = moment.time.is_some() && moment.offset_minutes.is_none();
             common["effectiveDateTime"] =
                 if has_no_zone { moment.date.into() } else { moment }.to_string().into();
-            extensions.extend(
-                has_no_zone.then(|| json!({"url": fhir::LOCAL_TIME, "valueString": moment.to_string()})),
-            );
+            extensions
+                .extend(has_no_zone.then(|| json!({"url": LOCAL_TIME, "valueString": moment.to_string()})));
         }
-        extensions.extend(sample.control.then(|| json!({"url": fhir::CONTROL_RUN, "valueBoolean": true})));
+        extensions.extend(sample.control.then(|| json!({"url": CONTROL_RUN, "valueBoolean": true})));
         let resource = |kind: &str, system: &str, code: &str, label: &str| {
             let mut resource = json!({"resourceType": kind, "code": {"coding": [{"system": system, "code": code}], "text": label}});
             common.as_object().into_iter().flatten().for_each(|(key, value)| resource[key] = value.clone());
@@ -46,14 +45,14 @@ impl<W: Write> MessageWriter<W> {
             }
             let system = match system {
                 System::Loinc => "http://loinc.org",
-                System::Local => fhir::LOCAL_CODES,
-                System::Interpretation => fhir::INTERPRETATIONS,
+                System::Local => LOCAL_CODES,
+                System::Interpretation => INTERPRETATIONS,
             };
             let mut observation = resource("Observation", system, code, label);
             set_value(&mut observation, content);
             results.push(self.entry(observation)?);
         }
-        let mut report = resource("DiagnosticReport", fhir::LOCAL_CODES, ORDER.0, ORDER.1);
+        let mut report = resource("DiagnosticReport", LOCAL_CODES, ORDER.0, ORDER.1);
         report["identifier"] = identifier("FILL", &sample.id);
         report["issued"] = self.now.strftime("%Y-%m-%dT%H:%M:%SZ").to_string().into();
         for (key, list) in
