@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias, TypedDict
 
@@ -97,9 +98,9 @@ def _from_pandas(frame: Frame) -> "Rows":
 def _from_polars(frame: Frame) -> "Rows":
     import polars as pl
 
-    # Arrow has neither Python's objects nor integers of 128 bits.
-    odd = [name for name, kind in frame.schema.items() if str(kind) in ("Object", "Int128", "UInt128")]
-    texts = (pl.Series(name, [text(value) for value in frame[name]], pl.String) for name in odd)
+    # Arrow has neither Python's objects nor integers of 128 bits, and refuses how polars sends its type Null.
+    odd = [name for name, kind in frame.schema.items() if re.search("Object|Int128|Null", str(kind))]
+    texts = (pl.Series(name, list(map(text, frame[name].to_list())), pl.String) for name in odd)
     rows: Rows = frame.with_columns(texts) if odd else frame
     return rows
 
@@ -133,7 +134,7 @@ def build(rows: "Rows", library: Library, given: object = None) -> Frame:
     import pandas as pd
     import pyarrow as pa
 
-    frame = pa.table(rows).to_pandas(split_blocks=True, types_mapper={pa.bool_(): pd.BooleanDtype()}.get)
+    frame = pa.table(rows).to_pandas(types_mapper={pa.bool_(): pd.BooleanDtype()}.get)
     if isinstance(given, pd.DataFrame) and len(given) == len(frame):
         # An index named like a column would make that name ambiguous.
         frame.index = given.index.set_names([None if name in frame else name for name in given.index.names])

@@ -86,7 +86,8 @@ impl Screener {
 
     fn explanation(&self, sample: &Sample) -> Result<Explanation> {
         let model = &self.scorer.model;
-        let explained = model.explain(&model.encode([sample]), Explainer::Shap, &Context::new(0))?;
+        let explained =
+            model.explain(&model.encode(std::slice::from_ref(sample)), Explainer::Shap, &Context::new(0))?;
         let driver = |(at, feature): (usize, &Feature)| Driver {
             name: feature
                 .analyte()

@@ -82,49 +82,73 @@ impl Screener {
         row: &mut impl Cells,
     ) {
         let assessment = &screening.assessment;
-        let (steps, reasons) = (assessment.steps, assessment.reasons());
-        let next_step = || self.wording().join(steps.messages(), " ");
-        let (finding, refer, urgency, partner) =
-            (assessment.finding, assessment.refer(), assessment.urgency(), assessment.test_partner());
-        let verdict = packed([
-            finding.map(|x| x as u8),
+        let (steps, reasons, is_bare) =
+            (assessment.steps, assessment.reasons(), assessment.has_only_bare_reasons());
+        let say_steps = || self.wording().join(steps.messages(), " ");
+        let (refer, urgency, partner) = (assessment.refer(), assessment.urgency(), assessment.test_partner());
+        let outline = packed([
+            assessment.finding.map(|x| x as u8),
             refer.map(u8::from),
             urgency.map(|x| x as u8),
             partner.map(u8::from),
+            assessment.anemia.map(|x| x as u8),
+            assessment.iron.map(|x| x as u8),
+            Some(is_bare.into()),
+            Some(steps.are_dated().into()),
         ]);
-        row.put_shared("verdict", [verdict, 0], || {
-            let status = if finding.is_some() { "screened" } else { "not_screened" };
+        // Many people agree in all of these, which are then worded once.
+        let [
+            status,
+            finding,
+            refer,
+            urgency,
+            partner,
+            next_step,
+            anemia,
+            iron,
+            bare,
+            reason_codes,
+            step_codes,
+        ] = row.share("screening", [outline, assessment.signature(), steps.signature()], || {
+            let mut codes: Vec<_> = reasons.iter().map(|reason| reason.rule.key()).collect();
+            codes.dedup();
             [
-                status.into(),
-                finding.map(Finding::key).into(),
+                if assessment.finding.is_some() { "screened" } else { "not_screened" }.into(),
+                assessment.finding.map(Finding::key).into(),
                 refer.into(),
                 urgency.map(Urgency::key).into(),
                 partner.into(),
+                (!steps.are_dated()).then(say_steps).into(),
+                assessment.anemia.map(Anemia::key).into(),
+                assessment.iron.map(Iron::key).into(),
+                is_bare.then(|| reasons::say(reasons, self.wording())).into(),
+                codes.join(";").into(),
+                Vec::from_iter(steps.iter().map(Step::key)).join(";").into(),
             ]
         });
+        row.put_shared(status);
+        row.put_shared(finding);
+        row.put_shared(refer);
+        row.put_shared(urgency);
+        row.put_shared(partner);
         match steps.are_dated() {
-            true => row.put(next_step()),
-            false => row.put_shared("next_step", [steps.signature(), 0], || [next_step().into()]),
+            true => row.put(say_steps()),
+            false => row.put_shared(next_step),
         }
         row.put(screening.p_trait.map(shown_probability));
         row.put(screening.p_alpha_two_gene.map(shown_probability));
-        row.put_word(assessment.anemia.map(Anemia::key));
-        row.put_word(assessment.iron.map(Iron::key));
-        match assessment.has_only_bare_reasons() {
-            true => row.put_shared("reasons", [assessment.signature(), 0], || {
-                [reasons::say(reasons, self.wording()).into()]
-            }),
+        row.put_shared(anemia);
+        row.put_shared(iron);
+        match is_bare {
+            true => row.put_shared(bare),
             false => row.put_written(|text| reasons::append(reasons, self.wording(), memory, text)),
         }
         match screening.has_warnings(sample) {
             true => row.put(self.wording().join(screening.warnings(sample), "; ")),
             false => row.put(""),
         }
-        row.put_shared("codes", [assessment.signature(), steps.signature()], || {
-            let mut codes: Vec<_> = reasons.iter().map(|reason| reason.rule.key()).collect();
-            codes.dedup();
-            [codes, steps.iter().map(Step::key).collect()].map(|codes| codes.join(";").into())
-        });
+        row.put_shared(reason_codes);
+        row.put_shared(step_codes);
         if self.capacity.is_some() {
             row.put(screening.test_first.unwrap_or(false));
         }
@@ -136,7 +160,7 @@ impl Screener {
 
 /// A key for a few small codes.
 #[inline(always)]
-fn packed(codes: [Option<u8>; 4]) -> u64 {
+fn packed(codes: [Option<u8>; 8]) -> u64 {
     codes.into_iter().fold(0, |key, code| key << 8 | u64::from(code.unwrap_or(u8::MAX)))
 }
 

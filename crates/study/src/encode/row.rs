@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use hemalens_lab::{Analyte, Bound, Sample, Sex, quoted};
+use hemalens_lab::{Analyte, Sample, Sex, quoted};
 use hemalens_wording::Message;
 use ndarray::Array2;
 
@@ -47,15 +47,20 @@ impl<'a> Encoder<'a> {
 
     /// Fills `out`, which starts as missing. `found` learns of each feature, by position, that has a flaw, or that
     /// the sample does not state (`None`): only the reader of its row knows whether that cell was empty.
-    #[inline]
+    #[inline(always)]
     pub fn encode(&self, sample: &Sample, out: &mut [f64], mut found: impl FnMut(usize, Option<Flaw>)) {
         for (position, (source, span)) in self.sources.iter().enumerate() {
+            // The usual feature, at once.
+            if let Source::Analyte(analyte) = source
+                && let Some(value) = sample.measured(*analyte)
+            {
+                out[span.start] = value;
+                continue;
+            }
             let stated = match source {
-                Source::Analyte(analyte) => sample.reading(*analyte).map(|reading| {
-                    if reading.bound != Bound::Exact {
-                        found(position, Some(Flaw::Bound));
-                    }
-                    reading.value
+                Source::Analyte(analyte) => sample.reading(*analyte).map(|bound| {
+                    found(position, Some(Flaw::Bound));
+                    bound.value
                 }),
                 Source::Age => sample.age_years,
                 Source::Sex => sample.sex.map(|sex| f64::from(sex == Sex::Male)),
@@ -80,20 +85,15 @@ impl<'a> Encoder<'a> {
 
     /// One row for each sample. `flawed` gets the positions of the row and the feature.
     #[inline]
-    pub fn rows<'s>(
-        &self,
-        samples: impl IntoIterator<Item = &'s Sample>,
-        mut flawed: impl FnMut(usize, usize, Flaw),
-    ) -> Array2<f64> {
-        let (samples, width) = (samples.into_iter(), width(self.features));
-        let mut x = Vec::with_capacity(samples.size_hint().0 * width);
-        for (row, sample) in samples.enumerate() {
-            x.resize((row + 1) * width, f64::NAN);
-            let found =
-                |feature, flaw: Option<Flaw>| flaw.into_iter().for_each(|flaw| flawed(row, feature, flaw));
-            self.encode(sample, &mut x[row * width..], found);
+    pub fn rows(&self, samples: &[Sample], mut flawed: impl FnMut(usize, usize, Flaw)) -> Array2<f64> {
+        let width = width(self.features);
+        let mut x = vec![f64::NAN; samples.len() * width];
+        for (row, (sample, out)) in samples.iter().zip(x.chunks_exact_mut(width.max(1))).enumerate() {
+            self.encode(sample, out, |feature, flaw| {
+                flaw.into_iter().for_each(|flaw| flawed(row, feature, flaw))
+            });
         }
-        Array2::from_shape_vec((x.len() / width, width), x).expect("rows are `width` long")
+        Array2::from_shape_vec((samples.len(), width), x).expect("rows are `width` long")
     }
 
     /// A flaw in words. The sample's own warnings tell of analytes, ages and sexes that could not be read.

@@ -54,7 +54,7 @@ impl ModelFile {
     }
 
     /// One encoded row for each sample from [`Self::read`]. A missing red-cell index follows from the others.
-    pub fn encode<'a>(&self, samples: impl IntoIterator<Item = &'a Sample>) -> Array2<f64> {
+    pub fn encode(&self, samples: &[Sample]) -> Array2<f64> {
         Encoder::new(&self.features).rows(samples, |_, _, _| ())
     }
 
@@ -83,10 +83,7 @@ impl ModelFile {
 
     /// Each sample's probability of the last class, the positive one of two, for screening. There is none
     /// where a red-cell index is absent: imputing one would make the count look normal.
-    pub fn probabilities<'a>(
-        &self,
-        samples: impl IntoIterator<Item = &'a Sample>,
-    ) -> Result<Vec<Option<f64>>> {
+    pub fn probabilities(&self, samples: &[Sample]) -> Result<Vec<Option<f64>>> {
         let x = self.encode(samples);
         if x.nrows() > 0 && !x.fold(false, |has_gap, value| has_gap | value.is_nan()) {
             let scored = self.model.predict_proba(x.view())?;

@@ -194,7 +194,10 @@ impl<'a> Row<'a> {
     #[inline(always)]
     pub fn text(self, column: usize) -> &'a str {
         let cell = match self.cells {
-            Stored::InColumns { columns, at } => columns.get(column).map_or("", |values| values.text(at)),
+            Stored::InColumns { columns, at } => {
+                let Some(values) = columns.get(column) else { return "" };
+                values.text(at)
+            }
             Stored::Packed { text, ends, .. } => {
                 let Some(&end) = ends.get(column) else { return "" };
                 let start = column.checked_sub(1).map_or(0, |before| ends[before]);

@@ -13,6 +13,9 @@ use crate::Cell;
 
 /// Takes cells in the order of a [`Schema`]. A row ends with its last column.
 pub trait Cells {
+    /// A cell that is ready to be put in many rows.
+    type Shared;
+
     fn put<'a>(&mut self, cell: impl Into<Cell<'a>>);
 
     /// Puts the UTF-8 text that `write` appends.
@@ -22,28 +25,41 @@ pub trait Cells {
         self.put(&*String::from_utf8_lossy(&text));
     }
 
-    /// Puts cells that many rows share. The same `topic` and `key` must always mean the same cells, so `cells` may be
-    /// called only the first time.
-    fn put_shared<const N: usize>(
+    /// The same `topic` and `key` must always mean the same cells, so `cells` may be called only the first time.
+    fn share<const N: usize>(
         &mut self,
-        _topic: &'static str,
-        _key: [u64; 2],
+        topic: &'static str,
+        key: [u64; 3],
         cells: impl FnOnce() -> [Cell<'static>; N],
-    ) {
-        cells().into_iter().for_each(|cell| self.put(cell));
-    }
+    ) -> [Self::Shared; N];
+
+    fn put_shared(&mut self, cell: Self::Shared);
 
     /// Puts one of a few fixed words.
     #[inline(always)]
     fn put_word(&mut self, word: Option<&'static str>) {
-        match word {
-            Some(word) => self.put_shared(word, [0; 2], || [word.into()]),
-            None => self.put(Cell::Empty),
-        }
+        let word = word.unwrap_or("");
+        let [cell] = self.share(word, [0; 3], || [word.into()]);
+        self.put_shared(cell);
     }
 }
 
 impl Cells for Vec<Cell<'static>> {
+    type Shared = Cell<'static>;
+
+    fn share<const N: usize>(
+        &mut self,
+        _: &'static str,
+        _: [u64; 3],
+        cells: impl FnOnce() -> [Cell<'static>; N],
+    ) -> [Cell<'static>; N] {
+        cells()
+    }
+
+    fn put_shared(&mut self, cell: Cell<'static>) {
+        self.push(cell);
+    }
+
     fn put<'a>(&mut self, cell: impl Into<Cell<'a>>) {
         self.push(cell.into().into_owned());
     }
@@ -76,11 +92,13 @@ pub(super) enum Encoding {
     Batch(RecordBatch),
 }
 
+type Key = (usize, u64, u64, u64);
+
 #[derive(Clone, Debug)]
 pub struct Block {
     stage: Stage,
     /// Where each run of shared cells starts in `shared`. Text that lives for ever is known by its address and length.
-    starts: FxHashMap<(usize, u64, u64), usize>,
+    starts: FxHashMap<Key, usize>,
     shared: Vec<Slot>,
     dictionary: Dictionary,
     encoding: Encoding,
@@ -141,7 +159,7 @@ impl Block {
     }
 
     #[cold]
-    fn share(&mut self, key: (usize, u64, u64), cells: Vec<Cell<'_>>) -> usize {
+    fn remember(&mut self, key: Key, cells: Vec<Cell<'_>>) -> usize {
         let start = self.shared.len();
         self.shared.extend(cells.into_iter().map(|cell| self.dictionary.slot(cell)));
         self.starts.insert(key, start);
@@ -174,6 +192,8 @@ fn foreign() -> io::Error {
 }
 
 impl Cells for Block {
+    type Shared = Slot;
+
     #[inline(always)]
     fn put<'a>(&mut self, cell: impl Into<Cell<'a>>) {
         let slot = self.dictionary.slot(cell.into());
@@ -187,16 +207,19 @@ impl Cells for Block {
     }
 
     #[inline(always)]
-    fn put_shared<const N: usize>(
+    fn share<const N: usize>(
         &mut self,
         topic: &'static str,
-        key: [u64; 2],
+        key: [u64; 3],
         cells: impl FnOnce() -> [Cell<'static>; N],
-    ) {
-        let key = (topic.as_ptr().addr() ^ topic.len().rotate_right(10), key[0], key[1]);
-        let start = self.starts.get(&key).copied().unwrap_or_else(|| self.share(key, cells().into()));
-        if let Some(&slots) = self.shared[start..].first_chunk::<N>() {
-            slots.into_iter().for_each(|slot| self.push(slot));
-        }
+    ) -> [Slot; N] {
+        let key = (topic.as_ptr().addr() ^ topic.len().rotate_right(10), key[0], key[1], key[2]);
+        let start = self.starts.get(&key).copied().unwrap_or_else(|| self.remember(key, cells().into()));
+        *self.shared[start..].first_chunk().expect("a topic always has as many cells")
+    }
+
+    #[inline(always)]
+    fn put_shared(&mut self, cell: Slot) {
+        self.push(cell);
     }
 }

@@ -4,7 +4,7 @@ use crate::Cell;
 
 /// A number's own bits or, within a NaN, an entry: [`EMPTY`], a flag, or a text of the [`Dictionary`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Slot(u64);
+pub struct Slot(u64);
 
 const NAN: u64 = 0x7ff8 << 48;
 /// The rows of a [`Stage`], which then stays in the processor's cache.
