@@ -35,7 +35,7 @@ def compare(model_file: Path, rows: int) -> list[list[str]]:
     for name, (ours, theirs) in ways.items():
         calls = [ours, lambda run=theirs: run(explained), lambda run=theirs: run(brief)]
         own, *peers = (
-            min(timeit.repeat(call, number=1, repeat=3 if rows > 10_000 else 20)) for call in calls
+            min(timeit.repeat(call, number=1, repeat=7 if rows > 100_000 else 50)) for call in calls
         )
         table.append(
             [f"{rows:,}", name, duration(own), *(f"{duration(peer)}, {peer / own:.1f}×" for peer in peers)]
@@ -48,7 +48,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         model_file = Path(folder, "model.pkl")
         save_peer_model(model_file)
-        table = [row for rows in (1, 10_000, 1_000_000) for row in compare(model_file, rows)]
+        table = [row for rows in (1, 10_000, 100_000, 1_000_000) for row in compare(model_file, rows)]
     print_table(["Rows", "Frames", "hemalens", "Peer with reasons", "Peer without"], table)
 
 

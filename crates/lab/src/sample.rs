@@ -60,7 +60,11 @@ pub struct Results {
     reported: AnalyteSet,
     /// Those of them that have a number, and no bound.
     exact: AnalyteSet,
+    _spacer: [u64; 2],
 }
+
+// Samples that lie a power of two apart would compete for the same few lines of the processor's cache.
+const _: () = assert!(!size_of::<Sample>().is_power_of_two());
 
 impl Results {
     #[inline(always)]
@@ -81,7 +85,7 @@ impl Results {
 impl Default for Results {
     fn default() -> Self {
         let (states, none) = ([State::Unusable(Unusable::NoResult); Analyte::COUNT], AnalyteSet::default());
-        Self { values: [0.0; Analyte::COUNT], states, reported: none, exact: none }
+        Self { values: [0.0; Analyte::COUNT], states, reported: none, exact: none, _spacer: [0; 2] }
     }
 }
 

@@ -30,5 +30,5 @@ pub use reading::{Bound, Flag, Reading, Unusable};
 pub use remedy::{Note, Parameter, Remedy, Setting};
 pub use write::{
     Batches, Block, Cells, Decimal, Field, FileWriter, Kind, RowFormat, RowWriter, Schema, TextLayout,
-    WholeFile, rounded, write_whole,
+    WholeFile, rounded, rounded_to, write_whole,
 };

@@ -1,6 +1,6 @@
 //! One sample's result.
 
-use hemalens_clinic::screening::Assessment;
+use hemalens_clinic::screening::{Assessment, Caution};
 use hemalens_lab::{AnalyteSet, Sample};
 use hemalens_wording::{Message, list, message};
 
@@ -26,6 +26,22 @@ impl Screening {
             && self.outside_training.is_empty()
             && self.model_warnings.is_empty();
         !is_clear || self.simulated_model
+    }
+
+    /// Numbers that are the same exactly when the warnings are, unless these hold values of the person's own.
+    pub(super) fn signature_of_warnings(&self, sample: &Sample) -> Option<[u64; 3]> {
+        let cautions = self.assessment.cautions.iter().try_fold(0, |bits, caution| match caution {
+            Caution::HighMchc { .. } => Some(bits | 1),
+            Caution::HighMcv { .. } => Some(bits | 2),
+            Caution::NoHemoglobin => Some(bits | 4),
+            Caution::Disagreement { .. } => None,
+        })?;
+        let outside = self.outside_training.iter().fold(0, |bits, analyte| bits | 1 << analyte as u32);
+        (sample.warnings.is_empty() && self.model_warnings.is_empty()).then_some([
+            cautions,
+            outside,
+            self.simulated_model.into(),
+        ])
     }
 
     /// The reader's, the rules' and the model's.

@@ -143,9 +143,14 @@ impl Screener {
             true => row.put_shared(bare),
             false => row.put_written(|text| reasons::append(reasons, self.wording(), memory, text)),
         }
-        match screening.has_warnings(sample) {
-            true => row.put(self.wording().join(screening.warnings(sample), "; ")),
-            false => row.put(""),
+        let say_warnings = || self.wording().join(screening.warnings(sample), "; ");
+        if !screening.has_warnings(sample) {
+            row.put("");
+        } else if let Some(signature) = screening.signature_of_warnings(sample) {
+            let [warnings] = row.share("warnings", signature, || [say_warnings().into()]);
+            row.put_shared(warnings);
+        } else {
+            row.put(say_warnings());
         }
         row.put_shared(reason_codes);
         row.put_shared(step_codes);

@@ -78,7 +78,7 @@ impl Assessment {
         self.indices = cells.judge_indices(reasons);
         self.anemia = cells.judge_anemia(reasons);
         self.iron = cells.judge_iron(reasons);
-        self.fractions.judge(sample, &cells, rules, reasons);
+        self.fractions.judge(sample, rules, reasons);
 
         let model_has_a_say = !self.fractions.has_hba2 && age_of(sample) >= rules.model_refers_from_age;
         reasons.when(Rule::ModelScore, model_flags && model_has_a_say && !cells.is_infant());

@@ -36,13 +36,13 @@ pub(super) struct Fractions {
 
 impl Fractions {
     #[inline]
-    pub fn judge(&mut self, sample: &Sample, cells: &RedCells, rules: &Rules, reasons: &mut Reasons) {
+    pub fn judge(&mut self, sample: &Sample, rules: &Rules, reasons: &mut Reasons) {
         if !sample.reported().intersection(FRACTIONS.into_iter().collect()).is_empty() {
-            *self = Self::of(sample, cells, rules, reasons);
+            *self = Self::of(sample, rules, reasons);
         }
     }
 
-    fn of(sample: &Sample, cells: &RedCells, rules: &Rules, reasons: &mut Reasons) -> Self {
+    fn of(sample: &Sample, rules: &Rules, reasons: &mut Reasons) -> Self {
         let says_something = |&analyte: &Analyte| {
             sample.reading(analyte).is_some_and(|reading| reading.value > 0.0)
                 || sample.unusable(analyte).is_some_and(|why| why != Unusable::NoResult)
@@ -50,7 +50,7 @@ impl Fractions {
         if !FRACTIONS.iter().any(says_something) {
             return Self::default();
         }
-        let has_hba2 = sample.reading(Hba2).is_some();
+        let (cells, has_hba2) = (&RedCells::new(sample, rules), sample.reading(Hba2).is_some());
         let reported = FRACTIONS.iter().filter(|&&analyte| sample.reading(analyte).is_some()).count();
         let mut fractions = Self {
             measured: true,

@@ -50,7 +50,13 @@ impl PeopleColumns {
             conventions: Conventions::from(options),
         };
         if let Some(column) = mapping.column(Sex) {
-            people.learn_sex_codes(&layout.headers[column], rows.texts(column), notes);
+            let may_be_code =
+                |cell: &&str| !matches!(cell.as_bytes(), [first, _, ..] if first.is_ascii_alphabetic());
+            people.learn_sex_codes(
+                &layout.headers[column],
+                &Vec::from_iter(rows.texts(column).filter(may_be_code)),
+                notes,
+            );
         }
         let dated = [BirthDate, CollectedAt, CollectedTime, TransfusedOn]
             .into_iter()
@@ -61,15 +67,10 @@ impl PeopleColumns {
         Ok(people)
     }
 
-    fn learn_sex_codes<'a>(
-        &mut self,
-        header: &str,
-        cells: impl Iterator<Item = &'a str> + Clone,
-        notes: &mut Vec<Note>,
-    ) {
-        let has = |letter: &str| cells.clone().any(|cell| cell.eq_ignore_ascii_case(letter));
+    fn learn_sex_codes(&mut self, header: &str, cells: &[&str], notes: &mut Vec<Note>) {
+        let has = |letter: &str| cells.iter().any(|cell| cell.eq_ignore_ascii_case(letter));
         let codes = &mut self.conventions.sex_codes;
-        if codes.is_empty() && cells.clone().any(parse::is_number) {
+        if codes.is_empty() && cells.iter().any(|cell| parse::is_number(cell)) {
             notes.push(
                 Note::new(format!("{} holds numbers, so sex is unknown", quoted(header)))
                     .or_else(Parameter::SexCodes.to("state what the codes mean")),
@@ -105,7 +106,9 @@ impl PeopleColumns {
                     .in_column(&layout.headers[column]),
             )
         };
-        if let Some(error) = rows.iter().find_map(|row| ambiguity(row, Field::CollectedAt)) {
+        if mapping.column(Field::CollectedAt).is_some()
+            && let Some(error) = rows.iter().find_map(|row| ambiguity(row, Field::CollectedAt))
+        {
             notes.push(error.message.within("dates are left as written"));
         }
         if mapping.column(Field::BirthDate).is_none() {

@@ -111,7 +111,7 @@ impl Plan {
     #[inline(always)]
     fn read_person(&self, row: Row<'_>, number: usize, sample: &mut Sample) -> Person {
         sample.clear();
-        match self.id.map_or("", |column| row.text(column)) {
+        match if let Some(column) = self.id { row.text(column) } else { "" } {
             "" => {
                 sample.id.push_str(itoa::Buffer::new().format(number));
                 sample.warnings.extend(self.id_is_of_sample.then(|| message!(source.no_id)));

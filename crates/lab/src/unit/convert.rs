@@ -1,5 +1,6 @@
 //! What a spelling of a unit means for an analyte.
 
+use hemalens_table::rounded_to;
 use std::fmt;
 use std::sync::LazyLock;
 
@@ -69,7 +70,7 @@ impl Unit {
     #[inline]
     pub fn convert(self, value: f64) -> f64 {
         let scale = if self.factor == 1.0 { 1e6 } else { 1e4 };
-        (value * self.factor * scale + 0.5f64.copysign(value)) as i64 as f64 / scale
+        rounded_to(value * self.factor, scale)
     }
 }
 

@@ -128,12 +128,9 @@ fn nulls<T: Copy>(values: &[T], is_empty: impl Fn(T) -> bool + Copy) -> Option<N
 }
 
 fn bits<T: Copy>(values: &[T], is_set: impl Fn(T) -> bool) -> BooleanBuffer {
+    let mut flags: Vec<u8> = values.iter().map(|&value| u8::from(is_set(value))).collect();
+    flags.resize(values.len().next_multiple_of(8), 0);
     // The product gathers the low bit of each of eight bytes into the top byte.
-    let byte = |eight: &[T]| {
-        let bytes = std::array::from_fn(|at| eight.get(at).map_or(0, |&value| u8::from(is_set(value))));
-        (u64::from_le_bytes(bytes).wrapping_mul(0x0102_0408_1020_4080) >> 56) as u8
-    };
-    let (whole, rest) = values.as_chunks::<8>();
-    let bytes: Vec<u8> = whole.iter().map(|eight| byte(eight)).chain([byte(rest)]).collect();
-    BooleanBuffer::new(bytes.into(), 0, values.len())
+    let byte = |eight: &[u8; 8]| (u64::from_le_bytes(*eight).wrapping_mul(0x0102_0408_1020_4080) >> 56) as u8;
+    BooleanBuffer::new(Vec::from_iter(flags.as_chunks().0.iter().map(byte)).into(), 0, values.len())
 }

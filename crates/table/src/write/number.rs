@@ -5,15 +5,18 @@ use std::fmt;
 /// `value` to this many decimals.
 #[inline]
 pub fn rounded(value: f64, decimals: i32) -> f64 {
-    let scale = 10f64.powi(decimals);
-    let scaled = value * scale;
-    // The same as `round`, which is a call on processors that may lack the instruction.
-    let whole = if scaled.abs() < 1e15 {
-        ((scaled + 0.5f64.next_down().copysign(scaled)) as i64 as f64).copysign(scaled)
-    } else {
-        scaled.round()
-    };
-    whole / scale
+    rounded_to(value, 10f64.powi(decimals))
+}
+
+/// `value` to a multiple of `1 / scale`, with halves away from zero.
+#[inline(always)]
+pub fn rounded_to(value: f64, scale: f64) -> f64 {
+    // The same as `round`, which is a call on processors that may lack the instruction. No fraction survives
+    // being added to this.
+    const NO_FRACTIONS: f64 = (1u64 << 52) as f64;
+    let size = (value * scale).abs();
+    let even = if size < NO_FRACTIONS { size + NO_FRACTIONS - NO_FRACTIONS } else { size };
+    (if size - even == 0.5 { even + 1.0 } else { even }).copysign(value) / scale
 }
 
 /// Shows a number as the shortest text that reads back the same.
