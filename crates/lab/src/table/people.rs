@@ -70,7 +70,7 @@ impl PeopleColumns {
     fn learn_sex_codes(&mut self, header: &str, cells: &[&str], notes: &mut Vec<Note>) {
         let has = |letter: &str| cells.iter().any(|cell| cell.eq_ignore_ascii_case(letter));
         let codes = &mut self.conventions.sex_codes;
-        if codes.is_empty() && cells.iter().any(|cell| parse::is_number(cell)) {
+        if codes.is_empty() && cells.iter().copied().any(parse::is_number) {
             notes.push(
                 Note::new(format!("{} holds numbers, so sex is unknown", quoted(header)))
                     .or_else(Parameter::SexCodes.to("state what the codes mean")),
