@@ -134,8 +134,11 @@ def build(rows: "Rows", library: Library, given: object = None) -> Frame:
     import pandas as pd
     import pyarrow as pa
 
-    frame = pa.table(rows).to_pandas(types_mapper={pa.bool_(): pd.BooleanDtype()}.get)
+    # Splitting the blocks would save a copy, but leave columns that cannot be edited.
+    table, flags = pa.table(rows), {pa.bool_(): pd.BooleanDtype()}
+    frame = table.to_pandas(types_mapper=flags.get, use_threads=len(table) > 50_000)
     if isinstance(given, pd.DataFrame) and len(given) == len(frame):
         # An index named like a column would make that name ambiguous.
-        frame.index = given.index.set_names([None if name in frame else name for name in given.index.names])
+        taken = table.column_names
+        frame.index = given.index.set_names([None if name in taken else name for name in given.index.names])
     return frame
