@@ -14,6 +14,7 @@ pub enum Cell<'a> {
 
 impl Cell<'_> {
     /// As a file of text would have it.
+    #[inline]
     pub fn text(&self) -> Cow<'_, str> {
         if let Self::Text(text) = self { Cow::Borrowed(text) } else { self.to_string().into() }
     }

@@ -178,6 +178,7 @@ fn is_serial_number(table: &Table, column: usize) -> bool {
 }
 
 /// A stored number stays one, unless it is an id too long for a float to tell from its neighbors.
+#[inline(always)]
 fn exact_cell(table: &Table, row: usize, column: usize) -> Cell<'_> {
     match table.cell(row, column) {
         Cell::Number(number) if number.abs() > 1e15 => table.text(row, column).into(),

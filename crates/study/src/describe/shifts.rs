@@ -50,6 +50,7 @@ impl Profile {
     /// Text that holds a number becomes one.
     fn read<'a>(&self, cell: Cell<'a>) -> Cell<'a> {
         match &cell {
+            _ if let Some(number) = self.style.plain(&cell) => Cell::Number(number),
             _ if cell.is_missing() => Cell::Empty,
             Cell::Text(text) if text.starts_with(char::is_alphabetic) => cell,
             _ => self.style.reading(&cell).map_or(cell, |found| Cell::Number(found.value)),

@@ -187,7 +187,10 @@ impl<'a> Row<'a> {
                 values => values.map(|values| values.number(at)),
             },
         };
-        stored.filter(|number| number.is_finite()).map_or_else(|| self.text(column).into(), Cell::Number)
+        match stored {
+            Some(number) if number.is_finite() => Cell::Number(number),
+            _ => self.text(column).into(),
+        }
     }
 
     /// A cell as text, whatever it is stored as: for ids, labels and messages.

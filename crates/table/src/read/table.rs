@@ -117,7 +117,7 @@ impl Table {
     }
 
     /// A number if the format stores it as one, else text.
-    #[inline]
+    #[inline(always)]
     pub fn cell(&self, row: usize, column: usize) -> Cell<'_> {
         self.rows.row(row).cell(column)
     }

@@ -1,5 +1,6 @@
 //! One ORU^R01 message for each sample.
 
+use std::borrow::Cow;
 use std::fmt::Write as _;
 use std::io::{self, Write};
 
@@ -86,7 +87,11 @@ fn wrapped(text: &str) -> String {
     lines
 }
 
-fn escaped(text: &str) -> String {
+fn escaped(text: &str) -> Cow<'_, str> {
+    if !text.bytes().fold(false, |found, byte| found | byte.is_ascii_control() | b"|^~&\\\"".contains(&byte))
+    {
+        return text.into();
+    }
     let mut escaped = String::with_capacity(text.len());
     for c in text.chars() {
         match c {
@@ -100,5 +105,5 @@ fn escaped(text: &str) -> String {
             _ => escaped.push(c),
         }
     }
-    escaped
+    escaped.into()
 }
