@@ -1,7 +1,6 @@
 """Typed tables: frames, Parquet and Arrow, on their way in and out."""
 
 import json
-import random
 from datetime import UTC, date, datetime
 from decimal import Decimal
 
@@ -130,20 +129,18 @@ def test_a_file_is_read_however_it_was_compressed(hemalens, tmp_path, expected, 
 
 @pytest.mark.parametrize("name", ["snappy.parquet", "uncompressed.feather", "stream.arrows"])
 def test_a_damaged_file_is_an_error_and_no_crash(tmp_path, name):
-    path, dice, refused = tmp_path / name, random.Random(1), 0
+    path, refused = tmp_path / name, 0
     WRITERS[name](pa.table(PEOPLE), path)
     whole = path.read_bytes()
-    for _ in range(300):
-        damaged = bytearray(whole)
-        damaged[dice.randrange(len(whole))] = dice.randrange(256)
-        path.write_bytes(damaged)
+    for at in range(len(whole)):
+        path.write_bytes(whole[:at] + b"\xff" + whole[at + 1 :])
         try:
             package.screen(path, frame="polars")
         except ValueError:
             refused += 1
-    assert refused > 20
+    assert refused > 100
     path.write_bytes(whole[:-20])
-    with pytest.raises(ValueError, match="damaged"):
+    with pytest.raises(ValueError, match="cannot be read as Parquet or Arrow"):
         package.screen(path)
 
 

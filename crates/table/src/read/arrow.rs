@@ -1,10 +1,11 @@
 //! Parquet, Arrow files and streams, and data frames, as batches of a chosen size.
 
 use std::io::{Cursor, Read};
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use arrow_array::{RecordBatch, RecordBatchReader};
 use arrow_ipc::reader::{FileReader, StreamReader};
-use arrow_schema::SchemaRef;
+use arrow_schema::{ArrowError, SchemaRef};
 use parquet::arrow::arrow_reader::ParquetRecordBatchReader;
 
 use super::rows::Rows;
@@ -46,19 +47,16 @@ impl ArrowSource {
                 "the file is larger than the limit of 1 GB; split it, or save it as CSV",
             ));
         }
-        Ok(Self::new(
-            if file.starts_with(PARQUET) {
-                Box::new(
-                    ParquetRecordBatchReader::try_new(bytes::Bytes::from(file), batch_rows)
-                        .map_err(damaged)?,
-                )
+        let reader = guarded(|| -> Result<Box<dyn RecordBatchReader + Send>, ArrowError> {
+            Ok(if file.starts_with(PARQUET) {
+                Box::new(ParquetRecordBatchReader::try_new(bytes::Bytes::from(file), batch_rows)?)
             } else if file.starts_with(ARROW_FILE) {
-                Box::new(FileReader::try_new(Cursor::new(file), None).map_err(damaged)?)
+                Box::new(FileReader::try_new(Cursor::new(file), None)?)
             } else {
-                Box::new(StreamReader::try_new(Cursor::new(file), None).map_err(damaged)?)
-            },
-            batch_rows,
-        ))
+                Box::new(StreamReader::try_new(Cursor::new(file), None)?)
+            })
+        })?;
+        Ok(Self::new(reader, batch_rows))
     }
 
     pub fn has_started(&self) -> bool {
@@ -69,8 +67,8 @@ impl ArrowSource {
     pub fn read(&mut self, wanted: usize) -> Result<Rows> {
         let (mut parts, mut count) = (Vec::new(), 0);
         while count < wanted {
-            let Some(batch) = self.rest.take().map(Ok).or_else(|| self.reader.next()) else { break };
-            let batch = batch.map_err(damaged)?;
+            let next = || self.rest.take().map(Ok).or_else(|| self.reader.next()).transpose();
+            let Some(batch) = guarded(next)? else { break };
             let taken = batch.num_rows().min(wanted - count);
             self.rest = (taken < batch.num_rows()).then(|| batch.slice(taken, batch.num_rows() - taken));
             parts.push(batch.slice(0, taken));
@@ -82,6 +80,11 @@ impl ArrowSource {
         self.given += count;
         Ok(Rows::of_batch(&batch, first_line))
     }
+}
+
+/// Arrow's readers panic at some damage, such as a negative length in a file's index.
+fn guarded<T>(read: impl FnOnce() -> Result<T, ArrowError>) -> Result<T> {
+    catch_unwind(AssertUnwindSafe(read)).map_err(|_| damaged("it is damaged"))?.map_err(damaged)
 }
 
 fn damaged(error: impl std::fmt::Display) -> Error {
