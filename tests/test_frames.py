@@ -1,5 +1,6 @@
 """Typed tables: frames, Parquet and Arrow, on their way in and out."""
 
+import io
 import json
 from datetime import UTC, date, datetime
 from decimal import Decimal
@@ -96,6 +97,62 @@ def test_dates_keep_their_day_and_their_zone():
     for frame in [in_bangkok, in_bangkok.to_pandas()]:
         [row] = records(package.screen(frame))
         assert (row["collected_at"], row["status"]) == ("2026-03-02T03:30:00+07:00", "not_screened")
+
+
+def test_what_pandas_saves_beside_the_columns_is_read(tmp_path):
+    days = pd.PeriodIndex(["2026-03-01", None, None], freq="D")
+    frame = pd.DataFrame(PEOPLE).drop(columns=["id", "age"]).set_axis(pd.RangeIndex(2, 5, name="Sample"))
+    frame = frame.assign(transfused_on=days, age=pd.to_timedelta([9000, 9000, 99], unit="D"))
+    frame.to_parquet(tmp_path / "saved.parquet")
+    frame.to_feather(tmp_path / "saved.feather")
+    for data in [frame, tmp_path / "saved.parquet", tmp_path / "saved.feather"]:
+        found = package.screen(data, frame="polars").select("id", "transfused_on", "status").rows()
+        assert found == [
+            ("2", "2026-03-01", "screened"),
+            ("3", None, "screened"),
+            ("4", None, "not_screened"),
+        ]
+    pq.write_table(pq.read_table(tmp_path / "saved.parquet").slice(1), tmp_path / "cut.parquet")
+    with pytest.raises(ValueError, match="index has another number of rows"):
+        package.screen(tmp_path / "cut.parquet")
+
+
+LAID_OUT = {
+    "two levels": "Patient,Patient,CBC,CBC,HPLC\nSample,Age,MCV,MCH,Sickling test\nA,30,88,29,positive\n",
+    "units": "Sample,Age,Hb,MCV,MCH\n,months,mmol/L,fL,pg\nA,9,8.1,88,29\n",
+    "title": "Results of March,,\nSample,MCV,MCH\nA,64,20\n",
+    "repeated header": "Sample,MCV,MCH\nA,64,20\nSample,MCV,MCH\nB,88,29\n",
+    "totals": "Sample,MCV,MCH\nA,64,20\nB,88,29\nMean,76,24.5\n",
+}
+
+
+@pytest.mark.parametrize("name", LAID_OUT)
+def test_a_frame_of_a_laid_out_table_is_read_as_its_file_is(tmp_path, name):
+    (tmp_path / "table.csv").write_text(LAID_OUT[name])
+    frame = pd.read_csv(tmp_path / "table.csv", header=[0, 1] if name == "two levels" else 0)
+    frame.to_parquet(tmp_path / "table.parquet")
+    rows = records(package.screen(tmp_path / "table.csv"))
+    assert (rows[0]["id"], rows[0]["finding"] != "no_evidence") == ("A", True)
+    assert records(package.screen(frame)) == records(package.screen(tmp_path / "table.parquet")) == rows
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("MCV,MCH,HbA2,HbA2\n88,29,2.5,5.2\n", "both"),
+        ("MCV,MCH,HbA2,HbF\n88,29,2.5,0.5\nMCV,MCH,HbF,HbA2\n88,29,0.5,5.2\n", "second table"),
+        ("MCV,MCH,HbA2_x,HbA2_y\n88,29,2.5,5.2\n", 'so may "HbA2_y"'),
+    ],
+)
+def test_a_frame_is_refused_where_its_file_is(text, cause):
+    for read in [pd.read_csv, pl.read_csv]:
+        with pytest.raises(ValueError, match=cause):
+            package.screen(read(io.StringIO(text)))
+
+
+def test_a_category_is_spelled_as_pandas_writes_it():
+    frame = pd.DataFrame(PEOPLE).assign(band=pd.cut([24, 28, 24], [23, 27, 30]))
+    assert package.convert(frame, keep="band")["band"].tolist() == ["(23, 27]", "(27, 30]", "(23, 27]"]
 
 
 def test_a_result_can_be_edited_and_keeps_its_types_when_empty():

@@ -238,6 +238,14 @@ def test_screening_refuses_a_file_that_its_model_cannot_score(hemalens, study, m
     assert len(table(hemalens("screen", path))) == 5
 
 
+def test_a_models_column_in_a_file_of_its_own_is_refused(hemalens, study, marked_model):
+    frame = marked_counts(5, 2).assign(id=list("abcde"))
+    counts, markers = study.save(frame.drop(columns="marker")), study.save(frame[["id", "marker"]])
+    assert (
+        f"{markers.name} has no column" in hemalens("predict", marked_model, counts, markers, ok=False).stderr
+    )
+
+
 def test_tables_without_a_blood_count_stream_one_after_another(hemalens, study):
     frame = signal(200)
     model = study(frame, "--models", "logistic").out / "model.json"

@@ -179,6 +179,21 @@ def later(*results, **more):
         ("LA|260385009^^SCT", "no_evidence", ""),
         ("LA|Negative||A", "incomplete", "flags it"),
         ("LA|||A", "incomplete", "flags it"),
+        ("LA|Negative||POS", "incomplete", "flags it"),
+        ("LA|Negative||NEG", "no_evidence", ""),
+        ("PC|75|%|LU", "incomplete", "flagged by the laboratory"),
+        ("PC|95|%|never seen", "incomplete", "flagged by the laboratory"),
+        ("PC|95|%|N|Z", "incomplete", "Protein C is preliminary"),
+        ("LA|NEG^Negative^L^10828004^Positive^SCT", "incomplete", "flags it"),
+        ("LA|1^Negative^L", "no_evidence", ""),
+        ("X1^Antithrombin III level, by our method|40|%", "incomplete", "do not read this test"),
+        ("X2^Lupus inhibitor|Positive", "incomplete", "do not read this test"),
+        ("X2^Lupus inhibitor|Not detected", "no_evidence", ""),
+        ("27823-4^Protein S total|30|%|L", "incomplete", "do not read this test"),
+        ("27823-4^Protein S total|96|%", "no_evidence", ""),
+        ("X3^dRVVT screen|36|s", "no_evidence", ""),
+        ("GLU^Glucose|11|mmol/L|H", "no_evidence", ""),
+        ("CRP^C-reactive protein|40|mg/L|H", "no_evidence", ""),
         ("LA|Negative~Positive", "incomplete", "cannot be read"),
         ("LA|see comment", "incomplete", "cannot be read"),
         ("LA|0|ratio", "incomplete", "cannot be read"),
@@ -231,6 +246,11 @@ def test_a_local_code_and_its_unit_can_be_stated(assess):
         ("PC|40|%", later("PC|95|%"), "possible_defect", ""),
         ("PC|40|%", later("PC|95|%", "PC|95|%||P"), "possible_defect", ""),
         ("PC|40|%", later("PC|95|%") + later("PC|40|%||W"), "no_evidence", "40 was withdrawn"),
+        ("PC|95|%", later("PC|40|%||P"), "possible_defect", "Protein C is preliminary"),
+        ("PC|40|%", later("PC|95|%||C", service="OTHER"), "possible_defect", ""),
+        ("PC|40|%", later("27819-2^Protein C clotting|95|%||C"), "possible_defect", ""),
+        ("PC|90|%", later("PC|40|%||C", "PC|95|%||C"), "possible_defect", ""),
+        ("PC|40|%", later("PC||%||X") + later("PC|95|%"), "no_evidence", "Protein C 40 was withdrawn"),
         ("PC|40|%||P", later("PC|95|%"), "no_evidence", ""),
         ("PC|95|%||P", later("PC||%||U"), "no_evidence", ""),
         ("PC|40|%|L", later("PC|40|%||W"), "no_evidence", "Protein C 40 was withdrawn"),
@@ -249,6 +269,59 @@ def test_a_long_table_has_statuses_and_flags_too(hemalens):
     (row,) = rows(hemalens("thrombophilia", "-", stdin=table).stdout)
     assert "protein C" in row["not_tested"]
     assert "Antithrombin 85 %: flagged by the laboratory" in row["reasons"]
+
+
+def test_a_cancelled_row_strikes_no_other(hemalens):
+    table = "id,test,result,status\nA,FVL,homozygous,Final\nA,FVL,Duplicate order,Cancelled\n"
+    assert rows(hemalens("thrombophilia", "-", stdin=table).stdout)[0]["finding"] == "high_risk_defect"
+
+
+@pytest.mark.parametrize(
+    ("other", "count"),
+    [
+        ("A^^^SOUTH||Doe^Jane", 2),
+        ("A^^^NORTH||Roe^Mary", 2),
+        ("A^^^NORTH||Doe^Jane||19910203", 2),
+        ("A^^^1.2.3||Roe^Jane||19800101", 1),
+        ("9^^^NHS^NH~A^^^NORTH^MR", 1),
+    ],
+)
+def test_two_people_with_one_number_stay_apart_and_neither_is_cleared(hemalens, other, count):
+    first = oru("LA|Positive", patient="A^^^NORTH||Doe^Jane||19800101")
+    found = rows(hemalens("thrombophilia", "-", stdin=first + later(*NORMAL, patient=other)).stdout)
+    assert [row["id"] for row in found] == ["A", "A (2)"][:count]
+    assert all(("settle_warnings" in row["step_codes"]) == (count == 2) for row in found)
+    assert count == 1 or [row["finding"] for row in found] == ["possible_aps", "incomplete"]
+
+
+def test_a_result_keeps_its_own_day_and_an_instant_has_one(assess):
+    cumulative = oru("FVL|Wild type", "PC|42|%").replace("%|||||F", "%|||||F|||20250601")
+    assert "Protein C 42 % on 2025-06-01" in assess(cumulative)["reasons"]
+    twice = oru("PC|42|%", day="202503022330-0500"), oru("PC|42|%", sample="S2", day="202503030430+0000")
+    assert assess(*twice)["finding"] == "possible_defect"
+
+
+@pytest.mark.parametrize(
+    "unfinished",
+    [
+        later(status="I"),
+        later("PC|95|%", status="P"),
+        later(service="THR^Lupus anticoagulant"),
+        later().split("OBR")[0],
+    ],
+)
+def test_an_unfinished_order_holds_back_the_reassurance(assess, unfinished):
+    assert assess(oru(*NORMAL), unfinished)["step_codes"] == "await_results"
+    if "OBR" in unfinished:
+        assert assess(oru(*NORMAL), unfinished, later("PC|95|%"))["finding"] == "no_evidence"
+
+
+def test_what_is_unread_in_an_order_of_the_work_up_holds_it_back_if_abnormal(assess):
+    assert assess(oru(*NORMAL, "X9|Positive"))["step_codes"] == "settle_warnings"
+    assert assess(oru(*NORMAL, "X9|31|s"))["finding"] == "no_evidence"
+    assert assess(oru(*NORMAL, "Anticoagulant|none", "Medication|Rivaroxaban"))["finding"] == "incomplete"
+    both = oru(*NORMAL[1:], "X9|Negative"), later("3281-3|Positive")
+    assert assess(*both, options=["--column", "lupus_anticoagulant=X9"])["finding"] == "possible_aps"
 
 
 def test_a_damaged_message_is_set_aside_until_it_comes_whole(assess):

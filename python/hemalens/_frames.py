@@ -88,7 +88,8 @@ def _from_pandas(frame: Frame) -> "Rows":
             return _from_objects(column.astype(object).to_numpy(object, na_value=None))
 
     def is_plain(column: Any) -> bool:
-        return column.dtype.kind != "O" or column.dtype.name in ("str", "string", "category")
+        kind = column.cat.categories.dtype if column.dtype.name == "category" else column.dtype
+        return kind.kind != "O" or kind.name in ("str", "string")
 
     columns = [column if is_plain(column) else column.astype(object) for _, column in frame.items()]
     rows: Rows = pa.Table.from_arrays(list(map(array, columns)), [str(name) for name in frame.columns])

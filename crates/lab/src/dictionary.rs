@@ -2,15 +2,16 @@
 
 use std::sync::Arc;
 
-use hemalens_table::parse::{self, Span, name_key};
+use hemalens_table::parse::{self, Span, WORDS, name_key};
 use rustc_hash::FxHashMap;
 
 use crate::field::{Field, Heading};
 use crate::hemostasis::{Test, Topic};
 use crate::naming::{self, Named, Rank};
 use crate::person::Conventions;
+use crate::revision::Status;
 use crate::unit::Unit;
-use crate::{Analyte, Panel, ReadOptions, Result};
+use crate::{Analyte, Flag, Panel, ReadOptions, Result};
 
 #[derive(Clone)]
 pub(crate) enum Meaning {
@@ -61,6 +62,22 @@ impl Dictionary {
 
     pub fn reads_workups(&self) -> bool {
         self.workups.is_some()
+    }
+
+    /// In a work-up, a flag that is not known to mean normal is abnormal.
+    pub fn flag(&self, text: &str) -> Option<Flag> {
+        let is_normal = || {
+            parse::is_missing(text)
+                || WORDS.normal.has(text)
+                || WORDS.absent.has(text)
+                || matches!(&*name_key(text), "n" | "nd" | "nr" | "nonreactive")
+        };
+        parse::flag(text).or_else(|| (self.reads_workups() && !is_normal()).then_some(Flag::Abnormal))
+    }
+
+    /// In a work-up, a status that is not known to be final is preliminary.
+    pub fn status(&self, text: &str) -> Status {
+        Status::known(text).unwrap_or(if self.reads_workups() { Status::Preliminary } else { Status::Final })
     }
 
     /// Whether a message has something that [`ReadOptions::keep`] can name by this header.

@@ -93,6 +93,10 @@ pub(crate) fn seconds(moment: Moment) -> i64 {
 pub(crate) struct Order {
     /// The code of what was ordered, since one sample may have several orders.
     pub service: String,
+    /// What was ordered, in words.
+    pub description: String,
+    /// Whether the sender says that more is to come.
+    pub is_unfinished: bool,
     pub statements: Vec<Statement>,
     /// In seconds.
     pub issued: Option<i64>,

@@ -79,9 +79,36 @@ impl Report {
     }
 
     /// Notes what was ordered, so that its cancellation spares the sample's other orders.
-    pub fn offer_service(&mut self, code: &str, dictionary: &Dictionary) {
+    pub fn offer_service(
+        &mut self,
+        code: &str,
+        description: &str,
+        is_unfinished: bool,
+        dictionary: &Dictionary,
+    ) {
         if dictionary.reads_workups() {
-            code.clone_into(&mut self.order.get_or_insert_default().service);
+            let order = self.order.get_or_insert_default();
+            (order.service, order.description, order.is_unfinished) =
+                (code.into(), description.into(), is_unfinished);
+        }
+    }
+
+    /// Adds to the work-up's result that was observed last its part, its own date, and all the texts of its value.
+    pub fn qualify(
+        &mut self,
+        part: &str,
+        date: Option<Moment>,
+        texts: impl Iterator<Item = impl AsRef<str>>,
+    ) {
+        let Some(last) = self.order.as_mut().and_then(|order| order.statements.last_mut()) else { return };
+        (last.part, last.date) = (part.to_owned(), date.map(|moment| moment.date));
+        for text in texts.filter(|text| !text.as_ref().is_empty()) {
+            if last.text.is_empty() {
+                // Such as a document in place of a value.
+                text.as_ref().clone_into(&mut last.text);
+            } else if text.as_ref() != last.text && last.test.is_abnormal_by(text.as_ref()) {
+                last.flag = last.flag.max(Some(Flag::Abnormal));
+            }
         }
     }
 
@@ -103,7 +130,8 @@ impl Report {
                 self.observations.push(Observation { named, cell, flag, status })
             }
             Meaning::Workup(test) => {
-                let statement = Statement { test, text: text.to_owned(), flag, status };
+                let statement =
+                    Statement { test, text: text.to_owned(), flag, status, part: String::new(), date: None };
                 self.order.get_or_insert_default().statements.push(statement);
             }
             _ if status == Status::Withdrawn => {}

@@ -19,20 +19,28 @@ pub(crate) enum Status {
 }
 
 impl Status {
-    /// From HL7's table 0085, FHIR's codes or plain words. Anything else is final.
+    /// As [`Self::known`], and anything else is final.
     pub fn parse(text: &str) -> Self {
+        Self::known(text).unwrap_or(Self::Final)
+    }
+
+    /// From HL7's table 0085, FHIR's codes or plain words.
+    pub fn known(text: &str) -> Option<Self> {
         if matches!(text, "" | "F") {
-            return Self::Final;
+            return Some(Self::Final);
         }
-        match name_key(text).as_str() {
+        Some(match name_key(text).as_str() {
+            "f" | "final" | "finalized" | "finalised" | "appended" | "complete" | "completed" | "done"
+            | "resulted" | "verified" | "authverified" | "validated" | "authorized" | "authorised"
+            | "approved" | "signed" | "released" | "reported" => Self::Final,
             "u" | "v" => Self::Confirmed,
             "i" | "pending" | "registered" | "inprogress" | "ordered" => Self::Pending,
             "p" | "r" | "s" | "preliminary" | "prelim" | "partial" | "unverified" => Self::Preliminary,
             "c" | "corrected" | "correction" | "amended" | "revised" => Self::Corrected,
             "d" | "w" | "x" | "enteredinerror" | "inerror" | "error" | "withdrawn" | "deleted"
             | "cancelled" | "canceled" | "rejected" | "invalid" | "void" | "retracted" => Self::Withdrawn,
-            _ => Self::Final,
-        }
+            _ => return None,
+        })
     }
 
     /// What it comes to for a result that has a value, or has none. `None` if it then says nothing.

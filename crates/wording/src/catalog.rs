@@ -183,7 +183,10 @@ fn replacement(words: &toml::Value, english: &Phrase) -> Result<Phrase, String> 
     let named =
         |names: BTreeSet<&str>| names.iter().map(|name| format!("{{{name}}}")).collect::<Vec<_>>().join(", ");
     match (english.placeholders(), phrase.placeholders()) {
-        _ if words.trim().is_empty() => {
+        _ if words
+            .chars()
+            .all(|c| c.is_whitespace() || matches!(c, '\u{200b}'..='\u{200f}' | '\u{feff}')) =>
+        {
             Err("is empty; give it words, or remove the line to keep the English ones".into())
         }
         _ if words.contains(char::is_control) => Err("must be one line, with no control character".into()),

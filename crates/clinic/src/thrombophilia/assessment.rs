@@ -54,6 +54,8 @@ pub struct Assessment {
     pub history_needed: Vec<&'static str>,
     /// Whether some result is pending, preliminary or damaged.
     pub awaits_results: bool,
+    /// Whether a warning names something that could overturn a normal result.
+    pub is_in_doubt: bool,
     pub warnings: Vec<Message>,
 }
 
@@ -64,7 +66,7 @@ impl Rules {
         let standings = aps::standings(&results);
         let sydney = aps::sydney(&history, &results);
         let acr_eular = aps::acr_eular(&history, &results);
-        let hereditary = hereditary::assess(&results, workup.awaits_results, self);
+        let hereditary = hereditary::assess(&results, workup.awaits_results || workup.is_in_doubt, self);
         let steps = follow_up::steps(&results, standings, self);
         let triple_positive = aps::triple_positive(standings);
 
@@ -98,6 +100,7 @@ impl Rules {
             alerts: triple_alert(triple_positive, standings, workup).into_iter().collect(),
             history_needed: questions.into_iter().map(Topic::key).collect(),
             awaits_results: workup.awaits_results,
+            is_in_doubt: workup.is_in_doubt,
             warnings: warnings(workup, &results),
             sydney,
             acr_eular,
@@ -189,6 +192,7 @@ impl Assessment {
             .cloned()
             .chain(referral)
             .chain(self.awaits_results.then(|| message!(thrombophilia_step.await_results)))
+            .chain(self.is_in_doubt.then(|| message!(thrombophilia_step.settle_warnings)))
             .chain(self.steps.iter().map(Step::message))
             .chain(questions)
             .collect()

@@ -62,10 +62,10 @@ pub(super) fn unexplained_resistance(results: &Results) -> bool {
         && Genotype::new(results, Test::FactorVLeiden).mutated != Yes
 }
 
-pub(super) fn assess(results: &Results, awaits_results: bool, rules: &Rules) -> Hereditary {
+pub(super) fn assess(results: &Results, is_unsettled: bool, rules: &Rules) -> Hereditary {
     let genotypes = GENES.map(|test| Genotype::new(results, test));
     let mut defects = Vec::new();
-    let mut is_open = awaits_results || unexplained_resistance(results);
+    let mut is_open = is_unsettled || unexplained_resistance(results);
     for (test, genotype) in GENES.into_iter().zip(genotypes) {
         is_open |= genotype.mutated == Maybe;
         if genotype.mutated == Yes {

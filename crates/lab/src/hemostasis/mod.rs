@@ -8,7 +8,7 @@ mod topic;
 mod value;
 
 pub(crate) use cells::{Parsed, Scale};
-pub(crate) use names::{Statement, Test};
+pub(crate) use names::{Kinship, Statement, Test};
 pub use template::Template;
 pub use topic::{Group, Kind, Question, Topic, columns};
 pub use value::Value;

@@ -1,6 +1,7 @@
 //! Which topic a header, a test's name or a code stands for.
 
-use hemalens_table::parse::{name_key, words};
+use hemalens_table::parse::{is_number, name_key, words};
+use jiff::civil::Date;
 
 use super::topic::{Group, Topic, columns, lists};
 use crate::field::Field;
@@ -19,6 +20,30 @@ pub(crate) struct Test {
     pub unit: String,
     /// `None` if no rule reads it.
     pub topic: Option<Topic>,
+    pub kinship: Kinship,
+}
+
+/// How near a name comes to those of the tests that the rules read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Kinship {
+    None,
+    /// A test that is done beside them, such as the dRVVT or total protein S.
+    Beside,
+    /// It may be one of them.
+    Alike,
+}
+
+impl Kinship {
+    pub fn of(name: &str) -> Self {
+        let spaced = words(name).take(60).fold(" ".to_owned(), |all, word| all + &word + " ");
+        let has = |starts: &[String]| starts.iter().any(|start| spaced.contains(&format!(" {start}")));
+        let is_another = || is_another_measure(name) || has(&lists().beside) || spaced.contains(" ratio ");
+        match has(&lists().alike) && !spaced.contains(" reactive ") {
+            true if !is_another() => Self::Alike,
+            is_alike if is_alike || has(&lists().beside) => Self::Beside,
+            _ => Self::None,
+        }
+    }
 }
 
 /// A message's result for a test, as it is written.
@@ -28,6 +53,9 @@ pub(crate) struct Statement {
     pub text: String,
     pub flag: Option<Flag>,
     pub status: Status,
+    /// Tells it from another result of the same test in its order. Often empty.
+    pub part: String,
+    pub date: Option<Date>,
 }
 
 impl Test {
@@ -37,14 +65,36 @@ impl Test {
             let text = texts.iter().find(|text| !name.is_empty() && name_key(text) == name_key(name))?;
             Some(Topic::named(key).map(|topic| (topic, split_unit(text).1.unwrap_or("").to_owned())))
         });
-        let is_free = |topic| !options.columns.keys().any(|key| Topic::named(key) == Some(topic));
+        // A local code stands beside the LOINC code, since files may come from two laboratories.
+        let is_free = |topic: Topic| {
+            let is_coded = || topic.question().loinc.iter().any(|code| texts.contains(&&**code));
+            options
+                .columns
+                .iter()
+                .all(|(key, name)| Topic::named(key) != Some(topic) || (!name.is_empty() && is_coded()))
+        };
+        let kinship = match texts.iter().map(|text| Kinship::of(text)).max().unwrap_or(Kinship::None) {
+            Kinship::Alike if texts.iter().any(|text| lists().other_loinc.has(text)) => Kinship::Beside,
+            kinship => kinship,
+        };
         let found = chosen.unwrap_or_else(|| by_code_or_name(texts).filter(|(topic, _)| is_free(*topic)));
         let (topic, in_name) = found.unzip();
         Self {
             name: texts.iter().max_by_key(|text| letters(text)).map_or("", |text| text).to_owned(),
             unit: in_name.filter(|_| unit.is_empty()).unwrap_or_else(|| unit.to_owned()),
             topic: topic.filter(|topic| *topic != Topic::Id),
+            kinship,
         }
+    }
+
+    /// Whether another wording of its result, such as a second coding, says that it is not normal.
+    pub fn is_abnormal_by(&self, text: &str) -> bool {
+        let is_code = text.len() < 3 && is_number(text);
+        let question =
+            self.topic.map(Topic::question).filter(|question| question.group == Group::Results && !is_code);
+        question
+            .and_then(|question| question.choice(text))
+            .is_some_and(|choice| !matches!(choice, "negative" | "normal"))
     }
 }
 

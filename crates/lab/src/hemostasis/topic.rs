@@ -210,6 +210,8 @@ pub(super) struct Lists {
     pub seconds: Names,
     pub occasions: Names,
     pub not_ours: Names,
+    pub alike: Vec<String>,
+    pub beside: Vec<String>,
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]

@@ -142,6 +142,7 @@ struct Message {
     patient: Report,
     order: Option<Report>,
     not_blood: bool,
+    ends_at_patient: bool,
     damage: Option<Warning>,
     /// The number of fields in the two latest results, if nothing has followed them.
     result_lengths: [usize; 2],
@@ -167,6 +168,7 @@ impl AstmReader {
         }
         let record = Segment::new(record_text(line), message.delimiters);
         let kind = record.raw(0).to_ascii_uppercase();
+        message.ends_at_patient = kind == "P" || (kind.is_empty() && message.ends_at_patient);
         message.result_lengths =
             if kind == "R" { [message.result_lengths[1], record.last()] } else { [0; 2] };
         match kind.as_str() {
@@ -211,12 +213,18 @@ impl AstmReader {
             patient,
             order: None,
             not_blood: false,
+            ends_at_patient: false,
             damage: None,
             result_lengths: [0; 2],
         });
     }
 
     fn end_message(&mut self) {
+        if let Some(message) =
+            self.message.as_mut().filter(|it| it.ends_at_patient && self.dictionary.reads_workups())
+        {
+            message.order.insert(message.patient.clone()).offer_service("", "", true, &self.dictionary);
+        }
         // With no L record, a last result that stops at its value or unit may have lost digits.
         if self
             .message
@@ -271,7 +279,12 @@ impl AstmReader {
                 _ => report.offer_id(parts.iter().find(|part| !part.is_empty()).map_or("", |id| id)),
             }
         }
-        report.offer_service(record.raw(4), &self.dictionary);
+        report.offer_service(
+            record.raw(4),
+            record.raw(4),
+            matches!(record.raw(25), "P" | "I"),
+            &self.dictionary,
+        );
         report.read(Field::CollectedAt, record.raw(7), &self.dictionary);
         report.read(Field::Specimen, record.raw(15), &self.dictionary);
         report.sample.control |= record.raw(11) == "Q";
@@ -295,7 +308,7 @@ impl AstmReader {
         let shift = usize::from(record.raw(9).len() == 1 && record.raw(8).is_empty());
         let mut flag = record
             .repeats(6 + shift)
-            .filter_map(parse::flag)
+            .filter_map(|flag| self.dictionary.flag(flag))
             .chain(beside_value.split_whitespace().filter_map(parse::flag))
             .max();
         let status = match record.raw(8 + shift) {
@@ -311,9 +324,13 @@ impl AstmReader {
             report.offer_date(analyzed, &self.dictionary);
             report.issued = report.issued.or(compact_moment(analyzed));
         }
-        let is_repeated = matches!(meaning, Meaning::Workup(_)) && record.repeats(3).nth(1).is_some();
+        let is_workup = matches!(meaning, Meaning::Workup(_));
+        let is_repeated = is_workup && record.repeats(3).nth(1).is_some();
         let value = if is_repeated { record.lines(3).into() } else { record.text(3) };
         report.observe(meaning, &*value, flag, status, &self.dictionary);
+        if is_workup {
+            report.qualify("", None, record.components(3));
+        }
     }
 
     fn end_order(&mut self) {

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::collections::VecDeque;
 
 use hemalens_table::Bytes;
-use hemalens_table::parse::{self, NumberStyle, WORDS, compact_moment, is_identifier};
+use hemalens_table::parse::{NumberStyle, WORDS, compact_moment, is_identifier};
 use hemalens_table::text::{LINE_LIMIT, too_long};
 use hemalens_wording::{Message as Warning, message};
 use smallvec::SmallVec;
@@ -66,6 +66,7 @@ struct Message {
     stray_line: Option<usize>,
     in_free_text: bool,
     had_status: bool,
+    awaits_order: bool,
 }
 
 struct CommonOrder {
@@ -98,6 +99,7 @@ impl Message {
             stray_line: None,
             in_free_text: false,
             had_status: false,
+            awaits_order: false,
         }
     }
 }
@@ -187,6 +189,11 @@ impl Hl7Reader {
     }
 
     fn end_message(&mut self) {
+        if self.message.awaits_order && self.message.order.is_none() && self.dictionary.reads_workups() {
+            let mut report = self.message.patient.clone();
+            report.offer_service("", "", true, &self.dictionary);
+            self.message.order = Some(Order { report, ..Order::default() });
+        }
         self.end_order();
         if let Some(line) = self.message.stray_line.filter(|_| self.message.damage.is_none()) {
             self.events.push_back(Event::Problem(format!(
@@ -221,19 +228,22 @@ impl Hl7Reader {
     fn patient(&mut self, segment: &Segment<'_>) {
         self.end_order();
         let id = [3, 2, 4].into_iter().find(|field| !segment.text(*field).is_empty()).unwrap_or(3);
+        // A work-up gathers many messages, which may list a patient's numbers in any order.
+        let record_number = segment.repeat_with(id, 5, "MR").filter(|_| self.dictionary.reads_workups());
+        let (number, id) = record_number.as_ref().map_or((segment, id), |number| (number, 0));
         let mut patient = Report::about(
-            &segment.text(id),
+            &number.text(id),
             &segment.words(5, 2),
             &segment.text(7),
             &segment.text(8),
             &self.dictionary,
         );
         patient.identity.authority =
-            Some(segment.component(id, 4).into_owned()).filter(|authority| !authority.is_empty());
+            Some(number.component(id, 4).into_owned()).filter(|authority| !authority.is_empty());
         (patient.issued, patient.sample.control) =
             (self.message.blank.issued, self.message.blank.sample.control);
         self.message.blank = patient.clone();
-        self.message.patient = patient;
+        (self.message.patient, self.message.awaits_order) = (patient, true);
     }
 
     fn order(&mut self, segment: &Segment<'_>) {
@@ -241,10 +251,8 @@ impl Hl7Reader {
         let common = self.message.common_order.take();
         let mut report = self.message.patient.clone();
         report.offer_id(&segment.text(3));
-        report.offer_service(
-            segment.raw(4).split(self.message.delimiters.component).next().unwrap_or(""),
-            &self.dictionary,
-        );
+        let is_unfinished = !matches!(segment.raw(25), "" | "F" | "C") || segment.last() < 3;
+        report.offer_service(&segment.text(4), &segment.whole(4), is_unfinished, &self.dictionary);
         let mut placer = segment.text(2).into_owned();
         if let Some(common) = common {
             report.offer_id(&common.filler);
@@ -310,7 +318,7 @@ impl Hl7Reader {
             _ if segment.raw(5).starts_with(['<', '>', '=']) => segment.words(5, 2).into(),
             _ => segment.text(5),
         };
-        let flag = segment.repeats(8).filter_map(parse::flag).max();
+        let flag = segment.repeats(8).filter_map(|flag| self.dictionary.flag(flag)).max();
 
         let Message { order, patient, .. } = &mut self.message;
         let is_fact = matches!(&meaning, Meaning::Fact(heading) if !heading.field.is_qualitative());
@@ -321,12 +329,17 @@ impl Hl7Reader {
         let status = order
             .status
             .filter(|_| segment.raw(11).is_empty())
-            .unwrap_or_else(|| Status::parse(segment.raw(11)));
+            .unwrap_or_else(|| self.dictionary.status(segment.raw(11)));
         order.report.offer_date(&segment.text(14), &self.dictionary);
+        let is_workup = matches!(meaning, Meaning::Workup(_));
         order.report.observe(meaning, &*value, flag, status, &self.dictionary);
+        if is_workup {
+            order.report.qualify(segment.raw(4), compact_moment(&segment.text(14)), segment.components(5));
+        }
     }
 
     fn end_order(&mut self) {
+        self.message.awaits_order &= self.message.order.is_none();
         let Some(Order { mut report, placer, not_blood: false, .. }) = self.message.order.take() else {
             return;
         };

@@ -135,6 +135,13 @@ impl<'a> Segment<'a> {
         self.raw(field).split([repeat]).filter_map(move |text| text.split([component]).next())
     }
 
+    /// The first repetition of a field that has this component, as a segment whose field 0 it is.
+    pub fn repeat_with(&self, field: usize, component: usize, wanted: &str) -> Option<Self> {
+        let mut repeats =
+            self.raw(field).split([self.delimiters.repeat]).map(|text| Self::new(text, self.delimiters));
+        repeats.find(|repeat| repeat.component(0, component) == wanted)
+    }
+
     /// The components of a field's first repetition, each cut to its first subcomponent.
     pub fn components(&self, field: usize) -> impl Iterator<Item = Cow<'a, str>> + use<'a> {
         let delimiters = self.delimiters;

@@ -5,7 +5,8 @@ use hemalens_table::read::{Layout, Rows};
 
 use super::mapping::Mapping;
 use crate::field::Field;
-use crate::{Error, ReadOptions, Result, naming, parse, qualitative, quoted};
+use crate::naming::Named;
+use crate::{Error, Panel, ReadOptions, Result, naming, parse, qualitative, quoted};
 
 /// From this age, an adult's limits apply whether or not the age is known.
 const ADULT_YEARS: f64 = 15.0;
@@ -23,6 +24,24 @@ pub(crate) fn check(mapping: &Mapping, layout: &Layout, rows: &Rows, options: &R
         .iter()
         .any(|field| mapping.column(*field).is_some());
     for (column, header) in layout.headers.iter().enumerate().filter(|(column, _)| !is_read(*column)) {
+        let twin = mapping.analytes.iter().find(|(read, named)| {
+            is_renamed_twin(header, &layout.headers[*read])
+                && named.analyte.panel() != Panel::Other
+                && options.chosen(named.analyte.key()).is_none()
+                && rows
+                    .iter()
+                    .any(|row| !row.cell(column).is_missing() && row.cell(column) != row.cell(*read))
+        });
+        if let Some((read, Named { analyte, .. })) = twin {
+            let (own, key) = (&layout.headers[*read], analyte.key());
+            return Err(Error::invalid(format!(
+                "both {} and {} could be {}, and they differ",
+                quoted(own),
+                quoted(header),
+                analyte.label()
+            ))
+            .or_else(Parameter::Column.to("choose one").of(key).value(own)));
+        }
         let result = naming::mentioned(header).filter(|analyte| {
             !is_settled(analyte.key())
                 && rows.texts(column).any(|cell| qualitative::could_show(*analyte, cell))
@@ -36,7 +55,11 @@ pub(crate) fn check(mapping: &Mapping, layout: &Layout, rows: &Rows, options: &R
             None if !has_age && !is_settled(Field::AgeYears.key()) && is_childs_age() => ("age", "the age"),
             None => continue,
         };
-        return Err(Error::invalid(format!("the column {} may be {label}", quoted(header)))
+        let others = layout.headers[column + 1..]
+            .iter()
+            .filter(|other| result.is_some() && naming::mentioned(other) == result);
+        let others: String = others.take(5).map(|other| format!(", and so may {}", quoted(other))).collect();
+        return Err(Error::invalid(format!("the column {} may be {label}{others}", quoted(header)))
             .or_else(Parameter::Column.to("say that it is").of(key).value(header))
             .or_else(Parameter::Column.to("that it is not").of(key).value("")));
     }
@@ -49,6 +72,13 @@ pub(crate) fn check(mapping: &Mapping, layout: &Layout, rows: &Rows, options: &R
         .in_column(&layout.headers[column])),
         None => Ok(()),
     }
+}
+
+/// Data frames tell a second column of one name by an ending: `HbA2.1`, `HbA2_duplicated_0`, `HbA2_right`.
+fn is_renamed_twin(header: &str, first: &str) -> bool {
+    let ending =
+        header.strip_prefix(first).map(|ending| ending.trim_end_matches(|c: char| c.is_ascii_digit()));
+    matches!(ending, Some("." | "..." | "_duplicated_" | "_right"))
 }
 
 /// As in `No transfusion in the last year` and `Days since transfusion`, but not `No. of transfusions`.

@@ -4,7 +4,7 @@
 //! that have none are inferred across the whole file.
 
 use hemalens_table::Cell;
-use hemalens_table::parse::{self, NumberStyle, WORDS, is_missing};
+use hemalens_table::parse::{NumberStyle, WORDS, is_missing};
 use hemalens_table::read::{Row, RowStream, Rows};
 use rustc_hash::FxHashMap;
 
@@ -81,8 +81,8 @@ impl<'a> TestRow<'a> {
         Self {
             meaning: dictionary.meaning(&tests, one(Field::Unit)).filter(|_| is_blood()),
             value: bound.or_else(|| values().find(|cell| !cell.is_missing())).unwrap_or(Cell::Empty),
-            flag: parse::flag(one(Field::Flag)),
-            status: Status::parse(one(Field::Status)),
+            flag: dictionary.flag(one(Field::Flag)),
+            status: dictionary.status(one(Field::Status)),
             id: mapping.column(Field::Id).map_or("", |column| row.text(column)),
             patient: one(Field::PatientId),
             date: one(Field::CollectedAt),

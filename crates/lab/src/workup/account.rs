@@ -2,10 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use hemalens_table::parse::is_missing;
 use hemalens_table::{Cell, Parameter};
 use hemalens_wording::{Message, list, message};
 
+use super::unread::names_drug;
 use crate::field::Field;
 use crate::hemostasis::{Topic, columns};
 use crate::{Error, Note, ReadOptions, Result, Table, quoted};
@@ -17,6 +17,7 @@ pub(super) struct Account {
     pub file: String,
     pub notes: Vec<Note>,
     pub topics: BTreeSet<Topic>,
+    pub control_runs: usize,
     pub unread_columns: Vec<String>,
     unread_tests: BTreeSet<String>,
     /// The first of those that names an anticoagulant, itself or in a cell.
@@ -35,18 +36,10 @@ impl Account {
         self.look_for_drug(name, cell);
     }
 
-    /// Notes an unread cell that names an anticoagulant, or does not deny the one that its column's name does.
     pub fn look_for_drug(&mut self, name: &str, cell: &Cell<'_>) {
-        if self.unread_drugs.is_some() || self.topics.contains(&Topic::Anticoagulant) {
-            return;
-        }
-        let (drugs, text) = (Topic::Anticoagulant.question(), cell.text());
-        let names_one = |text: &str| {
-            let mut words = text.split(|c: char| !c.is_alphabetic()).filter(|word| word.len() > 2);
-            words.any(|word| drugs.choice(word).is_some_and(|class| class != "none"))
-        };
-        if !is_missing(&text)
-            && (names_one(&text) || (names_one(name) && drugs.choice(&text) != Some("none")))
+        if self.unread_drugs.is_none()
+            && !self.topics.contains(&Topic::Anticoagulant)
+            && names_drug(name, cell)
         {
             self.unread_drugs = Some(name.to_owned());
         }
@@ -86,7 +79,7 @@ impl Account {
             "this is not a thrombophilia work-up. {found}It needs a history or at least one of {}, as the template has them",
             tests.join(", ")
         ))
-        .or_else(Parameter::Column.to("name a column or a test"))
+        .or_else(Parameter::Column.to("name each column or test, such as this one").of("protein_c"))
     }
 }
 

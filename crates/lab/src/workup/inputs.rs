@@ -58,9 +58,12 @@ impl Workups {
             accounts.iter().flat_map(|account| account.notes.iter().map(|note| note.within(&account.file)));
         let skipped = (others > 0)
             .then(|| format!("patients with no hemostasis test or history were skipped: {others}").into());
+        let controls: usize = accounts.iter().map(|account| account.control_runs).sum();
+        let controls = (controls > 0)
+            .then(|| format!("control runs, such as samples named QC, were skipped: {controls}").into());
         Ok(Self {
             patients,
-            notes: notes.chain(skipped).collect(),
+            notes: notes.chain(skipped).chain(controls).collect(),
             unread: accounts.iter().filter_map(Account::unread).collect(),
             tables,
         })

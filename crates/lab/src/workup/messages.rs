@@ -7,11 +7,11 @@ use hemalens_wording::message;
 use super::account::Account;
 use super::patients::{Patients, Scope};
 use super::record::Record;
-use super::versions::{Origin, Sent};
-use crate::hemostasis::{Scale, Statement, Topic};
+use super::versions::{Origin, Sent, are_of_one_sample};
+use crate::hemostasis::{Kinship, Scale, Statement, Test, Topic};
 use crate::record::{Event, Order};
 use crate::revision::Status;
-use crate::{Error, ReadOptions, Result};
+use crate::{Error, ReadOptions, Result, quoted};
 
 const MOST_NOTES: usize = 100;
 
@@ -22,7 +22,7 @@ pub(super) fn read(
     account: &mut Account,
 ) -> Result<()> {
     match event {
-        Event::Record(record) if record.sample.control => {}
+        Event::Record(record) if record.sample.control => account.control_runs += 1,
         Event::Record(record) => add(*record, options, patients, account)?,
         Event::Note(note) | Event::Problem(note) => match account.notes.len() {
             ..MOST_NOTES => account.notes.push(note.into()),
@@ -40,52 +40,64 @@ fn add(
     account: &mut Account,
 ) -> Result<()> {
     let crate::record::Record { sample, identity, cancelled, damaged, order, .. } = record;
-    let Order { service, statements, issued } = order.map(|order| *order).unwrap_or_default();
+    let Order { service, description, statements, issued, is_unfinished } =
+        order.map(|order| *order).unwrap_or_default();
     let sample_id = if identity.has_sample_id { sample.id.clone() } else { String::new() };
     let place = match &sample.patient_id {
-        Some(id) => patients.find(Scope::Everywhere, id),
+        Some(id) => patients.find_person(id, &identity),
         None if identity.has_sample_id => patients.find(Scope::Samples, &sample.id),
         None => patients.add(format!("message {}", sample.id)),
     };
     let (patient, origin) = (patients.at(place), Arc::new(Origin { sample: sample_id, service }));
-    let blank = Record::about(&sample).dated(sample.collected_at.map(|moment| moment.date));
+    let day = sample.collected_at.map(|moment| patient.day_of(moment));
+    let is_ours = |test: &Test| test.topic.is_some_and(|topic| !topic.is_general());
+    let (is_empty, has_ours) = (statements.is_empty(), statements.iter().any(|it| is_ours(&it.test)));
     let mut results = Vec::new();
-    for Statement { test, text, flag, status } in statements {
+    for Statement { test, text, flag, status, part, date } in statements {
+        let status = if cancelled.is_some() { Status::Withdrawn } else { status };
         let Some(topic) = test.topic.filter(|topic| *topic != Topic::CollectedAt) else {
-            account.pass_over_test(&test.name, &text.into());
+            account.pass_over_test(&test.name, &(&text).into());
+            patient.pass_over(&test, &text.into(), flag, status, has_ours);
             continue;
         };
         account.topics.insert(topic);
-        patient.has_workup |= !topic.is_general();
         let parsed =
             Scale::of_result(topic, &test, options).read(&text.into(), flag).map_err(Error::invalid)?;
-        let status = if cancelled.is_some() { Status::Withdrawn } else { status };
-        results.extend(Sent::new(topic, parsed, status, Arc::clone(&origin)));
+        // Within days of its order, a result's own date may be that of the analysis.
+        let own_day = date.filter(|own| day.is_none_or(|day| !are_of_one_sample(*own, day)));
+        let sent = Sent::new(topic, parsed, status, Arc::clone(&origin));
+        results.extend(sent.map(|sent| (sent.of_part(&test, part), own_day.or(day))));
     }
+    patient.has_workup |= has_ours;
+    let lacks_results = is_empty && (is_unfinished || Kinship::of(&description) != Kinship::None);
     if damaged || sample.warnings.contains(&message!(source.missing_results)) {
         // What is lost may have been a hemostasis test.
         patient.has_workup |= sample.patient_id.is_some();
-        patient.damaged.push(Arc::clone(&origin));
-    } else if !results.is_empty() && !origin.sample.is_empty() {
-        patient.damaged.retain(|other| *other != origin);
+        patient.open_orders.push((Arc::clone(&origin), None));
+    } else if cancelled.is_none() && (lacks_results || (is_unfinished && has_ours)) {
+        let warning = message!(thrombophilia_reading.open_order, order = quoted(&sample.id));
+        patient.open_orders.push((Arc::clone(&origin), Some(warning)));
+    } else if (!is_empty || cancelled.is_some()) && !origin.sample.is_empty() {
+        patient.open_orders.retain(|(other, _)| *other != origin);
     }
     if damaged {
         results.clear();
     } else if cancelled.is_some() && !origin.sample.is_empty() {
-        results.push(Sent::cancellation(origin));
+        results.push((Sent::cancellation(origin), day));
     }
     patient.was_born(identity.birth);
+    let about = Record::about(&sample);
     patient.workup.warnings.extend(sample.warnings);
     patient
         .workup
         .warnings
         .extend(sample.patient_id.is_none().then(|| message!(thrombophilia_reading.no_patient)));
     if results.is_empty() && (sample.gestation_weeks.is_some() || patient.workup.records.is_empty()) {
-        patient.push(blank.clone(), None)?;
+        patient.push(about.clone().dated(day), None)?;
     }
-    for mut sent in results {
+    for (mut sent, day) in results {
         sent.issued = issued;
-        patient.push(blank.clone(), Some(sent))?;
+        patient.push(about.clone().dated(day), Some(sent))?;
     }
     Ok(())
 }

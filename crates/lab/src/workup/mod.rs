@@ -9,6 +9,7 @@ mod messages;
 mod patients;
 mod record;
 mod table;
+mod unread;
 mod versions;
 
 pub use inputs::Workups;

@@ -2,18 +2,23 @@
 
 use std::sync::Arc;
 
-use hemalens_table::Parameter;
-use hemalens_wording::message;
+use hemalens_table::{Cell, Parameter};
+use hemalens_wording::{Message, message};
 use jiff::civil::Date;
 use rustc_hash::FxHashMap;
 
 use super::record::{Record, Workup};
+use super::unread;
 use super::versions::{self, Origin, Sent};
-use crate::hemostasis::{Topic, Value};
-use crate::{Error, Result, Sex, quoted};
+use crate::hemostasis::{Kinship, Test, Topic, Value};
+use crate::record::{Identity, seconds};
+use crate::revision::Status;
+use crate::{Error, Flag, Moment, Result, Sex, quoted};
 
 /// Rules compare a patient's records with each other, and no real work-up comes near this.
 const MOST_RECORDS: usize = 1000;
+/// Of the people who share one identifier, this many are told apart. Each further order stands alone.
+const MOST_NAMESAKES: usize = 20;
 
 /// Where an identifier means one patient.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -38,8 +43,13 @@ pub(super) struct Patient {
     birth: Option<Date>,
     /// Whether there is more than what any patient of a laboratory has.
     pub has_workup: bool,
-    /// The orders that came damaged, and not since then whole.
-    pub damaged: Vec<Arc<Origin>>,
+    /// The orders that came damaged or unfinished, and not since then whole, each with its warning.
+    pub open_orders: Vec<(Arc<Origin>, Option<Message>)>,
+    /// What messages have said of who this is, and the places of others who have the same identifier.
+    identity: Identity,
+    namesakes: Vec<usize>,
+    /// The day of each instant of sampling, which two systems may state in different zones.
+    days: FxHashMap<i64, Date>,
 }
 
 impl Patients {
@@ -48,6 +58,28 @@ impl Patients {
         let next = self.all.len();
         let place = *self.by_id.entry((scope, id.to_owned())).or_insert(next);
         if place == next { self.add(id.to_owned()) } else { place }
+    }
+
+    /// As [`Self::find`], but two people who share an identifier stay apart. A table's rows go to the first of them.
+    pub fn find_person(&mut self, id: &str, identity: &Identity) -> usize {
+        let first = self.find(Scope::Everywhere, id);
+        let mut known =
+            [first].into_iter().chain(self.all[first].namesakes.iter().copied().take(MOST_NAMESAKES));
+        let place = known.find(|&place| self.all[place].may_be(identity)).unwrap_or_else(|| {
+            let place = self.add(format!("{id} ({})", self.all[first].namesakes.len() + 2));
+            self.all[first].namesakes.push(place);
+            for each in [first, place] {
+                self.all[each].workup.doubt(message!(thrombophilia_reading.shared_id, id = quoted(id)));
+            }
+            place
+        });
+        let own = &mut self.all[place].identity;
+        own.authority = own.authority.take().or_else(|| identity.authority.clone());
+        own.birth = own.birth.or(identity.birth);
+        if own.name.is_empty() {
+            own.name.clone_from(&identity.name);
+        }
+        place
     }
 
     /// The place of a new patient, whom nothing else will join.
@@ -71,6 +103,41 @@ impl Patients {
 }
 
 impl Patient {
+    /// One birth date outweighs a change of name, and two systems' names for one issuer.
+    fn may_be(&self, other: &Identity) -> bool {
+        let own = &self.identity;
+        let covers = |a: &Identity, b: &Identity| b.name.iter().all(|word| a.name.contains(word));
+        let issuers = own.authority.as_ref().zip(other.authority.as_ref());
+        match own.birth.zip(other.birth) {
+            Some((own, other)) => own == other,
+            None => issuers.is_none_or(|(a, b)| a == b) && (covers(own, other) || covers(other, own)),
+        }
+    }
+
+    pub fn day_of(&mut self, moment: Moment) -> Date {
+        match moment.time.and(moment.offset_minutes) {
+            Some(_) => *self.days.entry(seconds(moment)).or_insert(moment.date),
+            None => moment.date,
+        }
+    }
+
+    /// Takes note of a test that no rule reads.
+    pub fn pass_over(
+        &mut self,
+        test: &Test,
+        cell: &Cell<'_>,
+        flag: Option<Flag>,
+        status: Status,
+        is_beside_results: bool,
+    ) {
+        if let Some(warning) =
+            unread::doubt(test, cell, flag, is_beside_results).filter(|_| status != Status::Withdrawn)
+        {
+            self.workup.doubt(warning);
+            self.has_workup |= test.kinship != Kinship::None;
+        }
+    }
+
     /// `sent` is a result that belongs in the record if it stands.
     pub fn push(&mut self, record: Record, sent: Option<Sent>) -> Result<()> {
         let records = &mut self.workup.records;
@@ -91,7 +158,7 @@ impl Patient {
 
     pub fn was_born(&mut self, birth: Option<Date>) {
         if self.birth.zip(birth).is_some_and(|(known, stated)| known != stated) {
-            self.workup.warnings.push(message!(thrombophilia_reading.two_birth_dates));
+            self.workup.doubt(message!(thrombophilia_reading.two_birth_dates));
         }
         self.birth = self.birth.or(birth);
     }
@@ -99,12 +166,13 @@ impl Patient {
     fn finish(self) -> Workup {
         let mut patient = self.workup;
         versions::settle(&self.sent, &mut patient);
-        patient.awaits_results |= !self.damaged.is_empty();
+        patient.awaits_results |= !self.open_orders.is_empty();
+        patient.warnings.extend(self.open_orders.into_iter().filter_map(|(_, warning)| warning));
         patient.records.sort_by_key(|record| record.date);
         let is_stated =
             |sex: &Sex| patient.stated(Topic::Sex).any(|(_, value)| *value == Value::Choice(sex.key()));
         match [Sex::Female, Sex::Male].map(|sex| Some(sex).filter(is_stated)) {
-            [Some(_), Some(_)] => patient.warnings.push(message!(thrombophilia_reading.two_sexes)),
+            [Some(_), Some(_)] => patient.doubt(message!(thrombophilia_reading.two_sexes)),
             [female, male] => patient.sex = female.or(male),
         }
         patient.warnings.sort_by_cached_key(ToString::to_string);

@@ -14,6 +14,8 @@ pub struct Workup {
     pub records: Vec<Record>,
     /// Whether some result is pending, preliminary, or lost with a damaged message.
     pub awaits_results: bool,
+    /// Whether a warning names something that could overturn a normal result.
+    pub is_in_doubt: bool,
     pub warnings: Vec<Message>,
 }
 
@@ -48,6 +50,11 @@ impl Record {
 }
 
 impl Workup {
+    pub(super) fn doubt(&mut self, warning: Message) {
+        self.is_in_doubt = true;
+        self.warnings.push(warning);
+    }
+
     /// Every statement of a topic, with the record that makes it.
     pub fn stated(&self, topic: Topic) -> impl DoubleEndedIterator<Item = (&Record, &Value)> + Clone {
         self.records.iter().filter_map(move |record| Some((record, record.get(topic)?)))

@@ -16,6 +16,7 @@ use super::versions::{Origin, Sent};
 use crate::dictionary::{Dictionary, Meaning};
 use crate::field::Field;
 use crate::hemostasis::{self, Kind, Scale, Template, Test, Topic, Value};
+use crate::revision::Status;
 use crate::table::long::TestRow;
 use crate::table::mapping::{FieldColumn, Mapping, field_columns, numbers_the_results};
 use crate::table::people::PeopleColumns;
@@ -87,6 +88,11 @@ pub(super) fn read(
         patient.has_workup = true;
         patient.was_born(birth);
         patient.workup.warnings.extend(sample.warnings);
+        if let Some(TestRow { meaning: Some(Meaning::Workup(test)), value, flag, status, .. }) = test
+            && test.topic.is_none()
+        {
+            patient.pass_over(test, value, *flag, *status, false);
+        }
         patient.push(record, plan.result(row, origin)?)?;
     }
     if plan.id.is_none() {
@@ -244,7 +250,9 @@ impl<'a> Plan<'a> {
         let parsed = scale
             .read(value, *flag)
             .map_err(|problem| Error::invalid(problem).at_row(self.table.source_row(row)))?;
-        Ok(Sent::new(scale.topic, parsed, *status, origin))
+        // A row that is cancelled and has no value is an order of its own, and strikes no other.
+        let sent = Sent::new(scale.topic, parsed, *status, origin);
+        Ok(sent.filter(|sent| *status != Status::Withdrawn || sent.value().is_some()))
     }
 }
 

@@ -3,13 +3,18 @@
 use std::sync::Arc;
 
 use hemalens_wording::Message;
+use jiff::civil::Date;
 
 use super::record::Workup;
-use crate::hemostasis::{Parsed, Topic, Value};
+use crate::hemostasis::{Parsed, Test, Topic, Value};
 use crate::revision::{self, Status, Version};
 
 /// A correction may mend a sample's date, but a sample id that comes again after this long is another sample's.
 const SAME_SAMPLE_DAYS: i64 = 7;
+
+pub(super) fn are_of_one_sample(first: Date, second: Date) -> bool {
+    first.duration_since(second).as_hours().abs() <= 24 * SAME_SAMPLE_DAYS
+}
 
 /// The sample and the order that a result belongs to. Either may be empty.
 #[derive(Debug, Default, PartialEq)]
@@ -25,6 +30,8 @@ pub(super) struct Sent {
     parsed: Option<Parsed>,
     status: Status,
     pub origin: Arc<Origin>,
+    /// In a message, the test and the part of it, since one order may have several results of one topic.
+    part: Option<(Arc<Test>, String)>,
     pub issued: Option<i64>,
     /// The place of its record among the patient's.
     pub record: usize,
@@ -37,14 +44,26 @@ impl Sent {
         let has_none = matches!(status, Status::Pending | Status::Withdrawn);
         let parsed = parsed.filter(|(value, _)| !(has_none && matches!(value, Value::Unreadable(_))));
         let status = status.given(parsed.is_some())?;
-        Some(Self { topic: Some(topic), parsed, status, origin, issued: None, record: 0 })
+        Some(Self { topic: Some(topic), parsed, status, origin, part: None, issued: None, record: 0 })
     }
 
     pub fn cancellation(origin: Arc<Origin>) -> Self {
-        Self { topic: None, parsed: None, status: Status::Withdrawn, origin, issued: None, record: 0 }
+        Self {
+            topic: None,
+            parsed: None,
+            status: Status::Withdrawn,
+            origin,
+            part: None,
+            issued: None,
+            record: 0,
+        }
     }
 
-    fn value(&self) -> Option<&Value> {
+    pub fn of_part(self, test: &Arc<Test>, part: String) -> Self {
+        Self { part: Some((Arc::clone(test), part)), ..self }
+    }
+
+    pub fn value(&self) -> Option<&Value> {
         self.parsed.as_ref().map(|(value, _)| value)
     }
 
@@ -55,12 +74,18 @@ impl Sent {
             || ours.service == theirs.service || ours.service.is_empty() || theirs.service.is_empty();
         let is_same_sample = || match [self, first].map(|sent| patient.records[sent.record].date) {
             [ours, theirs] if first.origin.sample.is_empty() => ours == theirs,
-            [Some(ours), Some(theirs)] => {
-                ours.duration_since(theirs).as_hours().abs() <= 24 * SAME_SAMPLE_DAYS
-            }
+            [Some(ours), Some(theirs)] => are_of_one_sample(ours, theirs),
             _ => true,
         };
-        self.topic.map_or_else(is_same_service, |_| self.topic == first.topic)
+        let is_same_part = || {
+            self.part.as_ref().zip(first.part.as_ref()).is_none_or(|((ours, part), (theirs, other))| {
+                ours.name == theirs.name && (part == other || part.is_empty() || other.is_empty())
+            })
+        };
+        // A withdrawal that repeats the value is plain about what it strikes.
+        let names_it = self.status == Status::Withdrawn && self.value().is_some();
+        (self.topic.is_none() || self.topic == first.topic)
+            && (names_it || (is_same_service() && is_same_part()))
             && ours.sample == theirs.sample
             && is_same_sample()
     }
@@ -121,10 +146,11 @@ fn settle_one(topic: Topic, mut history: Vec<&Sent>, patient: &mut Workup) {
     if history.iter().all(|sent| sent.status == Status::Final) {
         return history.iter().for_each(|sent| sent.enter(topic, patient));
     }
-    let (mut remarks, mut finals) = (Vec::<Message>::new(), Vec::new());
+    let (mut remarks, mut rivals) = (Vec::<Message>::new(), Vec::new());
     let standing = *revision::standing(&mut history, |dropped, kept| match (dropped.status, kept.status) {
-        // Of two final results, either may be the true one, and the rules weigh both.
-        (Status::Final, Status::Final) => finals.push(*dropped),
+        // Of two results that neither replaces, either may be the true one, and the rules weigh both.
+        (Status::Final, Status::Final) => rivals.push(*dropped),
+        (Status::Corrected, Status::Corrected) if dropped.issued == kept.issued => rivals.push(*dropped),
         _ => remarks.extend(
             dropped.value().map(|value| dropped.status.replaced_by(kept.status, topic.label(), value)),
         ),
@@ -132,14 +158,27 @@ fn settle_one(topic: Topic, mut history: Vec<&Sent>, patient: &mut Workup) {
     let status =
         if is_confirmed && standing.status == Status::Preliminary { Status::Final } else { standing.status };
     let withdrawals = || history.iter().filter(|sent| sent.status == Status::Withdrawn);
-    finals.retain(|sent| {
+    rivals.retain(|sent| {
         withdrawals().all(|withdrawal| withdrawal.has_value() && !withdrawal.has_value_of(sent))
+            && (standing.status != Status::Corrected || sent.status == Status::Corrected)
     });
-    if standing.status != Status::Corrected {
-        finals.iter().for_each(|sent| sent.enter(topic, patient));
+    // Another value that is sent as preliminary after the final one is a new measurement.
+    let later = history.iter().skip_while(|sent| !std::ptr::eq(**sent, standing)).skip(1);
+    for sent in later.filter(|sent| sent.status == Status::Preliminary && !sent.has_value_of(&standing)) {
+        if matches!(status, Status::Final | Status::Corrected) {
+            rivals.push(sent);
+            patient.awaits_results |= !topic.is_general();
+            remarks.extend(sent.status.remark(topic.label(), sent.value()));
+        }
     }
+    rivals.iter().for_each(|sent| sent.enter(topic, patient));
     if !matches!(status, Status::Pending | Status::Withdrawn) {
         standing.enter(topic, patient);
+        let struck =
+            history.windows(2).filter(|pair| pair[1].status == Status::Withdrawn && !pair[1].has_value());
+        remarks.extend(
+            struck.filter_map(|pair| Status::Withdrawn.remark(topic.label(), Some(pair[0].value()?))),
+        );
     }
     patient.awaits_results |= status < Status::Final && !topic.is_general();
     patient.warnings.extend(remarks.into_iter().chain(status.remark(topic.label(), standing.value())));

@@ -1,7 +1,8 @@
 //! What features ask of their inputs, and the check that the inputs have it.
 
 use hemalens_lab::{
-    Analyte, AnalyteSet, ColumnSummary, Input, Needs, ReadOptions, Reader, Sample, Tables, parse,
+    Analyte, AnalyteSet, ColumnSummary, FileFormat, FileSummary, Input, Needs, ReadOptions, Reader, Sample,
+    Tables, parse,
 };
 use hemalens_table::Parameter;
 use hemalens_table::read::find_header;
@@ -57,10 +58,21 @@ pub(crate) fn check_reader<'a>(
     reader: &Reader,
 ) -> Result<()> {
     let files = reader.files();
+    // A join goes by results, so it leaves out a table that has the model's other columns alone.
+    let stands_alone = |file: &&FileSummary| {
+        let has = |feature: &Feature| {
+            file.columns.iter().any(|it| parse::name_key(&it.header) == parse::name_key(&feature.name))
+        };
+        !reader.is_joined()
+            || (file.format == FileFormat::WideTable
+                && analytes(&file.columns).is_empty()
+                && features.clone().any(|feature| !feature.is_found_by_meaning() && has(feature)))
+    };
+    for file in files.iter().filter(stands_alone) {
+        check(features.clone(), &file.name, &file.columns, analytes(&file.columns))?;
+    }
     if !reader.is_joined() {
-        return files.iter().try_for_each(|file| {
-            check(features.clone(), &file.name, &file.columns, analytes(&file.columns))
-        });
+        return Ok(());
     }
     let mut columns: Vec<ColumnSummary> = Vec::new();
     for column in files.iter().flat_map(|file| &file.columns) {

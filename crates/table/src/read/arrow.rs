@@ -3,11 +3,12 @@
 use std::io::{Cursor, Read};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use arrow_array::{RecordBatch, RecordBatchReader};
+use arrow_array::{RecordBatch, RecordBatchIterator, RecordBatchReader};
 use arrow_ipc::reader::{FileReader, StreamReader};
 use arrow_schema::{ArrowError, SchemaRef};
-use parquet::arrow::arrow_reader::ParquetRecordBatchReader;
+use parquet::arrow::arrow_reader::ParquetRecordBatchReaderBuilder;
 
+use super::pandas::{self, RangeIndex};
 use super::rows::Rows;
 use crate::input::Bytes;
 use crate::{Error, Result};
@@ -26,9 +27,10 @@ pub(super) fn is_arrow(start: &[u8]) -> bool {
 
 pub(super) struct ArrowSource {
     reader: Box<dyn RecordBatchReader + Send>,
-    pub schema: SchemaRef,
-    /// What is left of the batch that was read last.
-    rest: Option<RecordBatch>,
+    schema: SchemaRef,
+    index: Option<RangeIndex>,
+    /// What was read and is not yet given, the next last.
+    rest: Vec<RecordBatch>,
     given: usize,
     /// How many rows to give at a time, after the first.
     pub later_rows: usize,
@@ -36,7 +38,14 @@ pub(super) struct ArrowSource {
 
 impl ArrowSource {
     pub fn new(reader: Box<dyn RecordBatchReader + Send>, later_rows: usize) -> Self {
-        Self { schema: reader.schema(), reader, rest: None, given: 0, later_rows }
+        Self {
+            schema: reader.schema(),
+            index: RangeIndex::of(&reader.schema()),
+            reader,
+            rest: Vec::new(),
+            given: 0,
+            later_rows,
+        }
     }
 
     /// Two of the formats have their index at the end, so the file is held in memory, still compressed.
@@ -49,7 +58,10 @@ impl ArrowSource {
         }
         let reader = guarded(|| -> Result<Box<dyn RecordBatchReader + Send>, ArrowError> {
             Ok(if file.starts_with(PARQUET) {
-                Box::new(ParquetRecordBatchReader::try_new(bytes::Bytes::from(file), batch_rows)?)
+                let builder = ParquetRecordBatchReaderBuilder::try_new(bytes::Bytes::from(file))?;
+                // The reader's own schema lacks what pandas wrote of the frame.
+                let schema = builder.schema().clone();
+                Box::new(RecordBatchIterator::new(builder.with_batch_size(batch_rows).build()?, schema))
             } else if file.starts_with(ARROW_FILE) {
                 Box::new(FileReader::try_new(Cursor::new(file), None)?)
             } else {
@@ -63,22 +75,46 @@ impl ArrowSource {
         self.given > 0
     }
 
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        let columns = self.schema.fields().iter().map(|field| field.name());
+        self.index.iter().map(|index| &index.name).chain(columns).map(String::as_str)
+    }
+
     /// The next rows, as many as `wanted` however the source was cut into batches; none at the end.
     pub fn read(&mut self, wanted: usize) -> Result<Rows> {
+        let rows = self.peek(wanted)?;
+        self.rest.pop();
+        self.given += rows.len();
+        if rows.len() < wanted && self.index.as_ref().is_some_and(|index| !index.fits(self.given)) {
+            return Err(damaged("its pandas index has another number of rows"));
+        }
+        Ok(rows)
+    }
+
+    /// The same, which stay to be read.
+    pub fn peek(&mut self, wanted: usize) -> Result<Rows> {
         let (mut parts, mut count) = (Vec::new(), 0);
         while count < wanted {
-            let next = || self.rest.take().map(Ok).or_else(|| self.reader.next()).transpose();
+            let next = || self.rest.pop().map(Ok).or_else(|| self.reader.next()).transpose();
             let Some(batch) = guarded(next)? else { break };
             let taken = batch.num_rows().min(wanted - count);
-            self.rest = (taken < batch.num_rows()).then(|| batch.slice(taken, batch.num_rows() - taken));
+            self.rest
+                .extend((taken < batch.num_rows()).then(|| batch.slice(taken, batch.num_rows() - taken)));
             parts.push(batch.slice(0, taken));
             count += taken;
         }
         let batch = arrow_select::concat::concat_batches(&self.schema, &parts).map_err(damaged)?;
+        let index = self.index.iter().map(|index| index.values(self.given..self.given + count));
+        let columns = self
+            .schema
+            .fields()
+            .iter()
+            .zip(batch.columns())
+            .map(|(field, array)| pandas::plain(field, array));
         // Rows are numbered as in a spreadsheet, below the header.
-        let first_line = self.given + 2;
-        self.given += count;
-        Ok(Rows::of_batch(&batch, first_line))
+        let rows = Rows::of_columns(index.chain(columns), count, self.given + 2);
+        self.rest.push(batch);
+        Ok(rows)
     }
 }
 

@@ -1,9 +1,11 @@
 //! Which row is the header, and which rows below it hold no data.
 
+use std::cell::LazyCell;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use super::rows::{Row, Rows};
+use crate::Cell;
 use crate::parse::{Span, WORDS, is_missing, is_number, name_key};
 
 /// What the caller knows of names, by which a header is told from the titles above it and the units below.
@@ -94,6 +96,21 @@ pub(super) fn is_unit_row(row: Row<'_>, catalog: &dyn Catalog) -> bool {
         is_number(cell) || (cell.starts_with(|c: char| c.is_ascii_digit()) && !catalog.knows_unit(cell))
     };
     !said().any(is_value) && 2 * said().filter(is_unit).count() > said().count()
+}
+
+/// Whether a frame's first rows show that it was made from a table with a title, units, a second header or totals.
+pub(super) fn is_laid_out(header: &[String], rows: &Rows, is_whole: bool, catalog: &dyn Catalog) -> bool {
+    let has_no_number =
+        |row: &Row<'_>| (0..header.len()).all(|column| !matches!(row.cell(column), Cell::Number(_)));
+    let mut wordy = rows.iter().filter(has_no_number);
+    let is_title = LazyCell::new(|| header.iter().all(|name| catalog.weight(name) == 0));
+    let is_header = |row: Row<'_>| {
+        likeness(row, header) != Likeness::None
+            || (row.line < 14 && *is_title && known_names(row, catalog) > 1)
+    };
+    rows.iter().next().filter(has_no_number).is_some_and(|row| is_unit_row(row, catalog))
+        || ((0..header.len()).all(|column| rows.numbers(column).is_none()) && wordy.any(is_header))
+        || (is_whole && final_summary_rows(rows) > 0)
 }
 
 /// An empty row, a ruler, a comment or the fence of pasted text.

@@ -7,6 +7,7 @@ mod arrow;
 mod delimited;
 mod header;
 mod lookup;
+mod pandas;
 mod rows;
 mod stream;
 mod table;

@@ -1,6 +1,6 @@
 //! A run of rows: packed text from a file, or the columns of a frame. A row costs no allocation.
 
-use arrow_array::RecordBatch;
+use arrow_array::ArrayRef;
 
 use super::values::Values;
 use crate::Cell;
@@ -45,9 +45,11 @@ enum Stored<'a> {
 }
 
 impl Rows {
-    pub(super) fn of_batch(batch: &RecordBatch, first_line: usize) -> Self {
-        let columns = batch.columns().iter().cloned().map(Values::new).collect();
-        Self { frame: Some(Frame { columns, len: batch.num_rows(), first_line }), ..Self::default() }
+    pub(super) fn of_columns(columns: impl Iterator<Item = ArrayRef>, len: usize, first_line: usize) -> Self {
+        Self {
+            frame: Some(Frame { columns: columns.map(Values::new).collect(), len, first_line }),
+            ..Self::default()
+        }
     }
 
     /// A copy of the first rows.

@@ -6,7 +6,7 @@ use super::arrow::{self, ArrowSource};
 use super::delimited::Delimited;
 use super::header::{self, Catalog, Likeness, most_common};
 use super::rows::{Row, Rows};
-use super::workbook;
+use super::{pandas, workbook};
 use crate::parse::is_number;
 use crate::text::{limit_lines, peek};
 use crate::{Bytes, Error, Input, Note, Result};
@@ -73,14 +73,12 @@ impl RowStream {
             let reader = RecordBatchIterator::new(batches.clone().into_iter().map(Ok), schema.clone());
             // Each batch becomes a chunk of the resulting frame: few are quick to hand over, and many share out well.
             let rows: usize = batches.iter().map(|batch| batch.num_rows()).sum();
-            return Ok(Opened::Table(
-                Self::of_arrow(ArrowSource::new(Box::new(reader), (rows / 16).clamp(1 << 10, 1 << 14)))
-                    .into(),
-            ));
+            let source = ArrowSource::new(Box::new(reader), (rows / 16).clamp(1 << 10, 1 << 14));
+            return Ok(Opened::Table(Self::of_arrow(source, catalog)?.into()));
         }
         let (start, bytes) = peek(input.open()?)?;
         let stream = if arrow::is_arrow(&start) {
-            Self::of_arrow(ArrowSource::open(bytes, BATCH_ROWS)?)
+            Self::of_arrow(ArrowSource::open(bytes, BATCH_ROWS)?, catalog)?
         } else if workbook::is_workbook(&start) {
             let book = workbook::read(bytes, sheet, catalog)?;
             let layout = Layout {
@@ -96,9 +94,21 @@ impl RowStream {
         Ok(Opened::Table(stream.into()))
     }
 
-    fn of_arrow(source: ArrowSource) -> Self {
-        let headers = source.schema.fields().iter().map(|field| field.name().trim().to_owned()).collect();
-        Self { layout: Layout { headers, ..Layout::default() }, source: Source::Arrow(source) }
+    fn of_arrow(mut source: ArrowSource, catalog: &'static dyn Catalog) -> Result<Self> {
+        let headers: Vec<String> = source.names().map(|name| pandas::header(name, catalog)).collect();
+        let first = source.peek(BATCH_ROWS)?;
+        if !header::is_laid_out(&headers, &first, first.len() < BATCH_ROWS, catalog) {
+            return Ok(Self {
+                layout: Layout { headers, ..Layout::default() },
+                source: Source::Arrow(source),
+            });
+        }
+        let mut sheet = Rows::default();
+        sheet.push(1, &headers);
+        for row in source.read(usize::MAX)?.iter() {
+            sheet.push(row.line, (0..headers.len()).map(|column| row.cell(column)));
+        }
+        Self::below_header(sheet, None, Layout::default(), catalog)
     }
 
     /// From CSV and its kin, in UTF-8.

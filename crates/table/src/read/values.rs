@@ -19,7 +19,7 @@ use crate::parse::Moment;
 use crate::write::Decimal;
 
 /// Stands for a value of a type that has no text. That is not an empty cell.
-const UNREADABLE: &str = "#UNREADABLE";
+pub(super) const UNREADABLE: &str = "#UNREADABLE";
 
 #[derive(Clone, Debug)]
 pub(super) struct Values {
@@ -116,6 +116,16 @@ fn texts(array: &ArrayRef) -> Result<StringViewArray, ArrowError> {
                 moment(count, *unit, zone.as_ref()).map_or(UNREADABLE.to_owned(), |at| at.to_string())
             };
             counts.as_primitive::<Int64Type>().iter().map(|count| count.map(written)).collect()
+        }
+        DataType::Duration(_) => {
+            let seconds = cast(&cast(array, &DataType::Duration(TimeUnit::Second))?, &DataType::Int64)?;
+            let written = |seconds: i64| match (seconds.div_euclid(86_400), seconds.rem_euclid(86_400)) {
+                (days, 0) => format!("{days} days"),
+                (days, rest) => {
+                    format!("{days} days {:02}:{:02}:{:02}", rest / 3600, rest / 60 % 60, rest % 60)
+                }
+            };
+            seconds.as_primitive::<Int64Type>().iter().map(|seconds| seconds.map(written)).collect()
         }
         kind if kind.is_floating() => {
             let numbers = numbers(array).unwrap_or_default();

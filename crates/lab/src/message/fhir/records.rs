@@ -5,7 +5,7 @@ use hemalens_wording::message;
 use indexmap::IndexMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::resource::{CONTROL_RUN, INTERPRETATIONS, LOCAL_TIME, Resource};
+use super::resource::{CONTROL_RUN, Concept, INTERPRETATIONS, LOCAL_TIME, Resource};
 use super::store::{Store, Stored};
 use crate::dictionary::{Dictionary, Meaning};
 use crate::field::Field;
@@ -152,9 +152,16 @@ impl Store {
                 .map(|identifier| identifier.value.clone())
                 .filter(|value| parse::is_identifier(value));
             report.offer_id(id);
-            report.offer_service(head.resource.code.texts().last().unwrap_or(""), dictionary);
+            let (code, status) = (&head.resource.code, dictionary.status(&head.resource.status));
+            let description = Vec::from_iter(code.texts().chain([&*head.resource.conclusion])).join(" ");
+            report.offer_service(
+                code.texts().last().unwrap_or(""),
+                &description,
+                status < Status::Final,
+                dictionary,
+            );
             head.resource.identifier.iter().for_each(|identifier| report.offer_id(&identifier.value));
-            report.cancelled = Status::parse(&head.resource.status) == Status::Withdrawn;
+            report.cancelled = status == Status::Withdrawn;
             if head.resource.result.iter().any(|reference| self.resolve(head, reference).is_none()) {
                 report.sample.warnings.push(message!(source.missing_results));
             }
@@ -178,7 +185,7 @@ impl Store {
         }
         for Stored { resource, .. } in observations() {
             for part in [resource].into_iter().chain(&resource.component) {
-                observe(&mut report, part, Status::parse(&resource.status), dictionary);
+                observe(&mut report, part, resource, dictionary);
             }
         }
         Some(report)
@@ -196,11 +203,19 @@ impl Store {
             format!("{} {}", name.family, name.given.first().and_then(Option::as_deref).unwrap_or(""))
         });
 
-        Report::about(id, &name.unwrap_or_default(), &patient.birth_date, &patient.gender, dictionary)
+        let mut report =
+            Report::about(id, &name.unwrap_or_default(), &patient.birth_date, &patient.gender, dictionary);
+        if dictionary.reads_workups() {
+            let number =
+                patient.identifier.iter().find(|number| number.value == id && !number.system.is_empty());
+            report.identity.authority = number.map(|number| number.system.clone());
+        }
+        report
     }
 }
 
-fn observe(report: &mut Report, observation: &Resource, status: Status, dictionary: &mut Dictionary) {
+/// `whole` is the observation itself, or the one that it is a component of.
+fn observe(report: &mut Report, observation: &Resource, whole: &Resource, dictionary: &mut Dictionary) {
     if observation.code.coding.iter().any(|coding| coding.system == INTERPRETATIONS) {
         return;
     }
@@ -219,12 +234,15 @@ fn observe(report: &mut Report, observation: &Resource, status: Status, dictiona
     let by_code =
         dictionary.meaning(&texts, units[0]).filter(|meaning| is_known(meaning) || units[1].is_empty());
     let Some(meaning) = by_code.or_else(|| dictionary.meaning(&texts, units[1])) else { return };
-    let codes = observation.interpretation.all().iter().flat_map(|concept| &concept.coding);
-    report.observe(
-        meaning,
-        observation.value(),
-        codes.filter_map(|coding| parse::flag(&coding.code)).max(),
-        status,
-        dictionary,
-    );
+    let flags = observation.interpretation.all().iter().flat_map(|concept| {
+        let codes = concept.coding.iter().map(|coding| &coding.code);
+        codes.chain(concept.coding.is_empty().then_some(&concept.text))
+    });
+    let (flag, is_workup) =
+        (flags.filter_map(|flag| dictionary.flag(flag)).max(), matches!(meaning, Meaning::Workup(_)));
+    report.observe(meaning, observation.value(), flag, dictionary.status(&whole.status), dictionary);
+    if is_workup {
+        let texts = observation.value_codeable_concept.iter().flat_map(Concept::texts);
+        report.qualify(&whole.id, DateStyle::default().moment(whole.effective()).ok(), texts);
+    }
 }

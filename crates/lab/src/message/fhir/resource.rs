@@ -46,6 +46,7 @@ pub(super) struct Resource {
     pub effective_instant: String,
     pub effective_period: Period,
     pub issued: String,
+    pub conclusion: String,
     pub result: Vec<Reference>,
     pub has_member: Vec<Reference>,
     pub component: Vec<Resource>,
