@@ -192,8 +192,7 @@ def later(*results, **more):
         ("27823-4^Protein S total|30|%|L", "incomplete", "do not read this test"),
         ("27823-4^Protein S total|96|%", "no_evidence", ""),
         ("X3^dRVVT screen|36|s", "no_evidence", ""),
-        ("GLU^Glucose|11|mmol/L|H", "no_evidence", ""),
-        ("CRP^C-reactive protein|40|mg/L|H", "no_evidence", ""),
+        ("X4^Some new name|88|U/mL|A", "incomplete", "do not read this test"),
         ("LA|Negative~Positive", "incomplete", "cannot be read"),
         ("LA|see comment", "incomplete", "cannot be read"),
         ("LA|0|ratio", "incomplete", "cannot be read"),
@@ -282,6 +281,7 @@ def test_a_cancelled_row_strikes_no_other(hemalens):
         ("A^^^SOUTH||Doe^Jane", 2),
         ("A^^^NORTH||Roe^Mary", 2),
         ("A^^^NORTH||Doe^Jane||19910203", 2),
+        ("A||Roe^Mary||19800101", 2),
         ("A^^^1.2.3||Roe^Jane||19800101", 1),
         ("9^^^NHS^NH~A^^^NORTH^MR", 1),
     ],
@@ -318,6 +318,8 @@ def test_an_unfinished_order_holds_back_the_reassurance(assess, unfinished):
 
 def test_what_is_unread_in_an_order_of_the_work_up_holds_it_back_if_abnormal(assess):
     assert assess(oru(*NORMAL, "X9|Positive"))["step_codes"] == "settle_warnings"
+    chemistry = later("GLU^Glucose|11|mmol/L|H", "CRP^C-reactive protein|40|mg/L|H", service="CHEM")
+    assert assess(oru(*NORMAL), chemistry)["finding"] == "no_evidence"
     assert assess(oru(*NORMAL, "X9|31|s"))["finding"] == "no_evidence"
     assert assess(oru(*NORMAL, "Anticoagulant|none", "Medication|Rivaroxaban"))["finding"] == "incomplete"
     both = oru(*NORMAL[1:], "X9|Negative"), later("3281-3|Positive")

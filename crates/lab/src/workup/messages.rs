@@ -52,12 +52,12 @@ fn add(
     let day = sample.collected_at.map(|moment| patient.day_of(moment));
     let is_ours = |test: &Test| test.topic.is_some_and(|topic| !topic.is_general());
     let (is_empty, has_ours) = (statements.is_empty(), statements.iter().any(|it| is_ours(&it.test)));
-    let mut results = Vec::new();
+    let (is_of_workup, mut results) = (has_ours || patient.has_results_of(&origin.service), Vec::new());
     for Statement { test, text, flag, status, part, date } in statements {
         let status = if cancelled.is_some() { Status::Withdrawn } else { status };
         let Some(topic) = test.topic.filter(|topic| *topic != Topic::CollectedAt) else {
             account.pass_over_test(&test.name, &(&text).into());
-            patient.pass_over(&test, &text.into(), flag, status, has_ours);
+            patient.pass_over(&test, &text.into(), flag, status, is_of_workup);
             continue;
         };
         account.topics.insert(topic);

@@ -103,13 +103,18 @@ impl Patients {
 }
 
 impl Patient {
-    /// One birth date outweighs a change of name, and two systems' names for one issuer.
+    /// One birth date outweighs a change of surname, and two systems' names for one issuer.
     fn may_be(&self, other: &Identity) -> bool {
         let own = &self.identity;
         let covers = |a: &Identity, b: &Identity| b.name.iter().all(|word| a.name.contains(word));
         let issuers = own.authority.as_ref().zip(other.authority.as_ref());
         match own.birth.zip(other.birth) {
-            Some((own, other)) => own == other,
+            Some((first, second)) => {
+                first == second
+                    && (own.name.is_empty()
+                        || other.name.is_empty()
+                        || own.name.iter().any(|word| other.name.contains(word)))
+            }
             None => issuers.is_none_or(|(a, b)| a == b) && (covers(own, other) || covers(other, own)),
         }
     }
@@ -119,6 +124,12 @@ impl Patient {
             Some(_) => *self.days.entry(seconds(moment)).or_insert(moment.date),
             None => moment.date,
         }
+    }
+
+    /// Whether an order of this code has brought results before.
+    pub fn has_results_of(&self, service: &str) -> bool {
+        !service.is_empty()
+            && self.sent.iter().any(|sent| sent.is_specific() && sent.origin.service == service)
     }
 
     /// Takes note of a test that no rule reads.

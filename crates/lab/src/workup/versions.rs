@@ -63,6 +63,10 @@ impl Sent {
         Self { part: Some((Arc::clone(test), part)), ..self }
     }
 
+    pub fn is_specific(&self) -> bool {
+        self.topic.is_some_and(|topic| !topic.is_general())
+    }
+
     pub fn value(&self) -> Option<&Value> {
         self.parsed.as_ref().map(|(value, _)| value)
     }
