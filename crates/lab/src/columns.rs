@@ -135,7 +135,7 @@ impl SampleColumns {
         row.put(sample.id.as_str());
         row.put_word(sample.sex.map(Sex::key));
         row.put(sample.age_years);
-        self.analytes.iter().for_each(|analyte| row.put(sample.measured(analyte)));
+        row.put_numbers(self.analytes.iter().map(|analyte| sample.measured(analyte).unwrap_or(f64::NAN)));
         if sample.is_all_measured() {
             row.put("")
         } else {

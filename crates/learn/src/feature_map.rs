@@ -108,27 +108,22 @@ fn count_terms(features: usize, degree: usize) -> usize {
 }
 
 fn products(x: ArrayView2<f64>, degree: usize, width: usize) -> Array2<f64> {
-    let features = x.ncols();
-    let mut terms = vec![0.0; x.nrows() * width];
+    let (features, x) = (x.ncols(), x.as_standard_layout());
+    // Each term is a feature times a term of the degree before that has no earlier feature.
+    let (mut factors, mut starts) = (Vec::new(), Vec::from_iter(0..features));
+    for _ in 1..degree {
+        let end = features + factors.len();
+        for (feature, start) in starts.iter_mut().enumerate() {
+            let lower = std::mem::replace(start, features + factors.len())..end;
+            factors.extend(lower.map(|term| (feature, term)));
+        }
+    }
+    let (values, mut terms) = (x.as_slice().unwrap_or_default(), vec![0.0; x.nrows() * width]);
     parallel::fill(&mut terms, width, 2 * x.nrows() * width, &|first, terms| {
-        // Where, among the terms of the degree before, those without any earlier feature begin.
-        let mut starts = vec![0; features];
-        for (index, terms) in terms.chunks_mut(width).enumerate() {
-            terms.iter_mut().zip(x.row(first + index)).for_each(|(term, &value)| *term = value);
-            starts.iter_mut().enumerate().for_each(|(feature, start)| *start = feature);
-            let mut end = features;
-            for _ in 1..degree {
-                let (lower, higher) = terms.split_at_mut(end);
-                let mut written = 0;
-                for (feature, start) in starts.iter_mut().enumerate() {
-                    let (value, factors) = (lower[feature], &lower[*start..]);
-                    higher[written..]
-                        .iter_mut()
-                        .zip(factors)
-                        .for_each(|(term, factor)| *term = value * factor);
-                    (*start, written) = (end + written, written + factors.len());
-                }
-                end += written;
+        for (terms, row) in terms.chunks_mut(width).zip(values[first * features..].chunks(features)) {
+            terms[..features].copy_from_slice(row);
+            for (at, &(feature, lower)) in (features..).zip(&factors) {
+                terms[at] = row[feature] * terms[lower];
             }
         }
     });

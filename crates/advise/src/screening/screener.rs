@@ -119,8 +119,9 @@ impl Screener {
                 screening.p_alpha_two_gene = two_gene_chance(sample, assessment);
                 screening.outside_training = score.map(|score| score.outside_training).unwrap_or_default();
                 screening.simulated_model = score.is_some() && self.scorer.model.card.simulated;
-                screening.model_warnings =
-                    model_warnings.next().filter(|_| score.is_some()).unwrap_or_default();
+                if let Some(warnings) = model_warnings.next() {
+                    screening.model_warnings = if score.is_some() { warnings } else { Vec::new() };
+                }
                 take(sample, &screening);
             }
             Ok(())

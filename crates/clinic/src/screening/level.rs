@@ -28,6 +28,8 @@ pub struct Comparison {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+// A whole word leaves no padding, whose copying stalls the processor.
+#[repr(u64)]
 pub enum Relation {
     Below,
     Above,

@@ -18,6 +18,11 @@ pub trait Cells {
 
     fn put<'a>(&mut self, cell: impl Into<Cell<'a>>);
 
+    /// Puts a cell for each number; an empty one for NaN.
+    fn put_numbers(&mut self, numbers: impl Iterator<Item = f64>) {
+        numbers.for_each(|number| self.put(number));
+    }
+
     /// Puts the UTF-8 text that `write` appends.
     fn put_written(&mut self, write: impl FnOnce(&mut Vec<u8>)) {
         let mut text = Vec::new();
@@ -198,6 +203,14 @@ impl Cells for Block {
     fn put<'a>(&mut self, cell: impl Into<Cell<'a>>) {
         let slot = self.dictionary.slot(cell.into());
         self.push(slot);
+    }
+
+    #[inline(always)]
+    fn put_numbers(&mut self, numbers: impl Iterator<Item = f64>) {
+        let mut slots = numbers.map(Slot::of_number);
+        while let Some(left) = self.stage.push_all(&mut slots) {
+            self.start_row(left);
+        }
     }
 
     #[inline(always)]

@@ -65,6 +65,19 @@ impl Stage {
         true
     }
 
+    /// Pushes until the row is complete, and gives the slot that found no place.
+    #[inline(always)]
+    pub fn push_all(&mut self, slots: &mut impl Iterator<Item = Slot>) -> Option<Slot> {
+        let (places, mut next) = (&mut *self.slots, self.next);
+        let left = slots.find(|&slot| {
+            let Some(place) = places.get_mut(next) else { return true };
+            (*place, next) = (slot, next + STAGED_ROWS);
+            false
+        });
+        self.next = next;
+        left
+    }
+
     /// Says whether there is room for it.
     #[inline(always)]
     pub fn next_row(&mut self) -> bool {
