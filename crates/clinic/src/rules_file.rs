@@ -50,11 +50,7 @@ macro_rules! from_file {
             }
 
             /// The name and version for a report. Edited rules cannot pass for the built-in ones.
-            pub fn title(&self) -> String {
-                self.title_message().to_string()
-            }
-
-            pub fn title_message(&self) -> hemalens_wording::Message {
+            pub fn title(&self) -> hemalens_wording::Message {
                 let (Self { name, version, .. }, built_in) = (self, Self::built_in());
                 let edited = self != built_in && (name, version) == (&built_in.name, &built_in.version);
                 let (name, version) = (name.clone(), version.clone());

@@ -78,7 +78,7 @@ impl Screener {
             people: people.into_par_iter().map(explain).collect::<Result<_>>()?,
             tally,
             prevalence,
-            rules: self.rules().title_message(),
+            rules: self.rules().title(),
             model: message!(page.model, name = card.name.clone(), version = card.version.to_string(), data),
             wording: self.wording().clone(),
         })

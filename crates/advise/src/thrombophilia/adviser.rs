@@ -97,7 +97,7 @@ impl Advice {
 impl Advised<'_> {
     /// The name and version of the rules.
     pub fn rules(&self) -> Message {
-        self.adviser.rules.title_message()
+        self.adviser.rules.title()
     }
 
     pub fn wording(&self) -> &Wording {

@@ -96,7 +96,7 @@ fn findings_follow_their_order() {
 fn the_first_rules_format_still_opens_and_a_later_one_is_refused() {
     assert_eq!(&Rules::from_toml(Rules::BUILT_IN).unwrap(), Rules::built_in());
     let rules = Rules::from_toml(include_str!("rules-v1.toml")).unwrap();
-    assert_eq!(rules.title(), "Sample laboratory, version 2026-1");
+    assert_eq!(rules.title().to_string(), "Sample laboratory, version 2026-1");
     assert_eq!(patient_by(&rules, "", "antithrombin=82", "").finding, Finding::PossibleDefect);
     let later = Rules::BUILT_IN.replace("format_version = 1", "format_version = 2\nnew_key = 1");
     assert!(Rules::from_toml(&later).unwrap_err().to_string().contains("format version 2"));
@@ -113,5 +113,5 @@ fn slips_in_a_rules_file_are_named() {
         let error = Rules::from_toml(&Rules::BUILT_IN.replace(from, to)).unwrap_err().to_string();
         assert!(error.contains(named), "{error}");
     }
-    assert!(edited_rules("protein_c = 70", "protein_c = 65").title().ends_with("edited locally"));
+    assert!(edited_rules("protein_c = 70", "protein_c = 65").title().to_string().ends_with("edited locally"));
 }
