@@ -122,7 +122,6 @@ LAID_OUT = {
     "units": "Sample,Age,Hb,MCV,MCH\n,months,mmol/L,fL,pg\nA,9,8.1,88,29\n",
     "title": "Results of March,,\nSample,MCV,MCH\nA,64,20\n",
     "repeated header": "Sample,MCV,MCH\nA,64,20\nSample,MCV,MCH\nB,88,29\n",
-    "totals": "Sample,MCV,MCH\nA,64,20\nB,88,29\nMean,76,24.5\n",
 }
 
 
@@ -148,6 +147,19 @@ def test_a_frame_is_refused_where_its_file_is(text, cause):
     for read in [pd.read_csv, pl.read_csv]:
         with pytest.raises(ValueError, match=cause):
             package.screen(read(io.StringIO(text)))
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        {"gastrectomy": ["Partial", "Total"] * 20, "age": range(30, 70)},
+        {"fever": ["fever", "none"] * 20, "cough": ["cough", "cough", "none", "none"] * 10},
+        {"first": ["Hb", "MCV"] * 20, "second": ["RBC", "MCH", "MCH", "RBC"] * 10},
+    ],
+)
+def test_no_row_of_a_clean_frame_is_taken_for_a_header_or_a_total(cells):
+    frame = pd.DataFrame({**cells, "y": list("aabbb") * 8})
+    assert "all of the 40 rows" in str(package.describe(frame, "y").summary)
 
 
 def test_a_category_is_spelled_as_pandas_writes_it():

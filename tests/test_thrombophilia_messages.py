@@ -191,6 +191,9 @@ def later(*results, **more):
         ("X2^Lupus inhibitor|Not detected", "no_evidence", ""),
         ("27823-4^Protein S total|30|%|L", "incomplete", "do not read this test"),
         ("27823-4^Protein S total|96|%", "no_evidence", ""),
+        ("Interpretation|Lupus anticoagulant detected", "incomplete", "do not read this test"),
+        ("X5^Cardiolipin IgA|<9|APL|N", "no_evidence", ""),
+        ("X6^dRVVT confirm|Not performed", "no_evidence", ""),
         ("X3^dRVVT screen|36|s", "no_evidence", ""),
         ("X4^Some new name|88|U/mL|A", "incomplete", "do not read this test"),
         ("LA|Negative~Positive", "incomplete", "cannot be read"),
@@ -268,6 +271,31 @@ def test_a_long_table_has_statuses_and_flags_too(hemalens):
     (row,) = rows(hemalens("thrombophilia", "-", stdin=table).stdout)
     assert "protein C" in row["not_tested"]
     assert "Antithrombin 85 %: flagged by the laboratory" in row["reasons"]
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "limits", "finding"),
+    [
+        ("dRVVT ratio", "1.8", "<1.2", "incomplete"),
+        ("dRVVT ratio", "1.1", "<1.2", "no_evidence"),
+        ("Protein S total", "30", "60-150", "incomplete"),
+        ("Antithrombin", "82", "85 - 125", "incomplete"),
+        ("Antithrombin", "130", "85 - 125", "no_evidence"),
+        ("Lupus anticoagulant ratio", "1.0", "<1.2", "incomplete"),
+    ],
+)
+def test_a_value_outside_its_own_range_is_flagged(hemalens, assess, tmp_path, name, value, limits, finding):
+    message = oru(*NORMAL, f"{name}|{value}").replace(f"|{value}|||", f"|{value}||{limits}|")
+    assert assess(message)["finding"] == finding
+    table = tmp_path / "long.csv"
+    lines = [f"A,2025-01-01,{result},Final result\n" for result in ["PC,95,", f"{name},{value},{limits}"]]
+    table.write_text("id,date,test,result,reference range,status\n" + "".join(lines))
+    assert assess(oru(*NORMAL), options=[table])["finding"] == finding
+
+
+def test_a_final_report_may_stand_before_its_preliminary(assess):
+    earlier = oru("PC|95|%||P", status="P").replace("20250101||ORU", "20241231||ORU")
+    assert assess(oru(*NORMAL, "PC|95|%"), earlier)["finding"] == "no_evidence"
 
 
 def test_a_cancelled_row_strikes_no_other(hemalens):

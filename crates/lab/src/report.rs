@@ -7,7 +7,7 @@ use hemalens_wording::{Message, message};
 
 use crate::dictionary::{Dictionary, Meaning};
 use crate::field::{Field, Heading};
-use crate::hemostasis::Statement;
+use crate::hemostasis::{Statement, flag_by_range};
 use crate::naming::{self, Named, Rank, confirm_weak};
 use crate::person::{Person, is_control_id};
 use crate::record::{Entry, Identity, Order, Record, seconds};
@@ -93,15 +93,18 @@ impl Report {
         }
     }
 
-    /// Adds to the work-up's result that was observed last its part, its own date, and all the texts of its value.
+    /// Adds to the work-up's result that was observed last its part, its own date, its reference range, and all the texts
+    /// of its value.
     pub fn qualify(
         &mut self,
         part: &str,
         date: Option<Moment>,
+        range: &str,
         texts: impl Iterator<Item = impl AsRef<str>>,
     ) {
         let Some(last) = self.order.as_mut().and_then(|order| order.statements.last_mut()) else { return };
         (last.part, last.date) = (part.to_owned(), date.map(|moment| moment.date));
+        last.flag = last.flag.or_else(|| flag_by_range(&last.text, range));
         for text in texts.filter(|text| !text.as_ref().is_empty()) {
             if last.text.is_empty() {
                 // Such as a document in place of a value.

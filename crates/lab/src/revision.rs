@@ -30,9 +30,10 @@ impl Status {
             return Some(Self::Final);
         }
         Some(match name_key(text).as_str() {
-            "f" | "final" | "finalized" | "finalised" | "appended" | "complete" | "completed" | "done"
-            | "resulted" | "verified" | "authverified" | "validated" | "authorized" | "authorised"
-            | "approved" | "signed" | "released" | "reported" => Self::Final,
+            key if key.starts_with("final") => Self::Final,
+            "f" | "appended" | "complete" | "completed" | "done" | "resulted" | "verified"
+            | "authverified" | "validated" | "authorized" | "authorised" | "approved" | "signed"
+            | "released" | "reported" => Self::Final,
             "u" | "v" => Self::Confirmed,
             "i" | "pending" | "registered" | "inprogress" | "ordered" => Self::Pending,
             "p" | "r" | "s" | "preliminary" | "prelim" | "partial" | "unverified" => Self::Preliminary,

@@ -74,7 +74,9 @@ impl Scale {
         } else if question.kind == Kind::Choice {
             // Among ratios, 1 is a ratio too.
             let is_measured = || {
-                scale.factor.is_none() || words(&scale.unit).any(|word| word == "ratio") || has_fractions()
+                scale.factor.is_none()
+                    || words(&scale.unit).chain(words(&test.name)).any(|word| word == "ratio")
+                    || has_fractions()
             };
             scale.is_coded = question.group != Group::Results || !is_measured();
         }
@@ -223,7 +225,7 @@ fn is_possible(value: f64, question: &Question) -> bool {
 }
 
 /// Only in so many words: "ND" and "none" may mean that none was detected.
-fn is_not_done(text: &str) -> bool {
+pub(crate) fn is_not_done(text: &str) -> bool {
     parse::fold(text).len() > "none".len() && (WORDS.not_done.has(text) || WORDS.skipped.has(text))
 }
 

@@ -329,7 +329,7 @@ impl AstmReader {
         let value = if is_repeated { record.lines(3).into() } else { record.text(3) };
         report.observe(meaning, &*value, flag, status, &self.dictionary);
         if is_workup {
-            report.qualify("", None, record.components(3));
+            report.qualify("", None, &record.whole(5 + shift).replace(" to ", "-"), record.components(3));
         }
     }
 

@@ -334,7 +334,12 @@ impl Hl7Reader {
         let is_workup = matches!(meaning, Meaning::Workup(_));
         order.report.observe(meaning, &*value, flag, status, &self.dictionary);
         if is_workup {
-            order.report.qualify(segment.raw(4), compact_moment(&segment.text(14)), segment.components(5));
+            order.report.qualify(
+                segment.raw(4),
+                compact_moment(&segment.text(14)),
+                &segment.whole(7),
+                segment.components(5),
+            );
         }
     }
 

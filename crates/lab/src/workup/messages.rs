@@ -76,7 +76,9 @@ fn add(
         patient.open_orders.push((Arc::clone(&origin), None));
     } else if cancelled.is_none() && (lacks_results || (is_unfinished && has_ours)) {
         let warning = message!(thrombophilia_reading.open_order, order = quoted(&sample.id));
-        patient.open_orders.push((Arc::clone(&origin), Some(warning)));
+        if !patient.has_finished(&origin, issued) {
+            patient.open_orders.push((Arc::clone(&origin), Some(warning)));
+        }
     } else if (!is_empty || cancelled.is_some()) && !origin.sample.is_empty() {
         patient.open_orders.retain(|(other, _)| *other != origin);
     }

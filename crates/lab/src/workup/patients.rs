@@ -132,6 +132,12 @@ impl Patient {
             && self.sent.iter().any(|sent| sent.is_specific() && sent.origin.service == service)
     }
 
+    /// Whether the order has final results that were issued after this time.
+    pub fn has_finished(&self, origin: &Origin, issued: Option<i64>) -> bool {
+        issued.is_some()
+            && self.sent.iter().any(|sent| *sent.origin == *origin && sent.is_final() && sent.issued > issued)
+    }
+
     /// Takes note of a test that no rule reads.
     pub fn pass_over(
         &mut self,

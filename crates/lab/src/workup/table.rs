@@ -4,7 +4,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use hemalens_table::parse::{DateStyle, is_identifier, is_missing};
+use hemalens_table::parse::{DateStyle, is_identifier, is_missing, words};
 use hemalens_table::{Cell, Parameter};
 use hemalens_wording::message;
 use jiff::civil::Date;
@@ -188,6 +188,14 @@ impl<'a> Plan<'a> {
         let (table, mut dictionary) = (self.table, Dictionary::of_workups(options)?);
         self.rows =
             table.rows().iter().map(|row| TestRow::new(row, &self.mapping, &mut dictionary)).collect();
+        let is_range = |header: &String| {
+            words(header).any(|word| word == "range" || word == "reference" || word == "ref")
+        };
+        if let Some(ranges) = table.headers().iter().position(is_range) {
+            for (row, range) in self.rows.iter_mut().zip(table.texts(ranges)) {
+                row.flag = row.flag.or_else(|| hemostasis::flag_by_range(&row.value.text(), range));
+            }
+        }
         let mut series = BTreeMap::<&Arc<Test>, Vec<Cell<'_>>>::new();
         for row in &self.rows {
             match &row.meaning {

@@ -1,10 +1,10 @@
 //! Which of the tests that no rule reads may yet bear on a patient's result.
 
 use hemalens_table::Cell;
-use hemalens_table::parse::is_number;
+use hemalens_table::parse::{NumberStyle, is_number};
 use hemalens_wording::{Message, message};
 
-use crate::hemostasis::{Kinship, Test, Topic};
+use crate::hemostasis::{Kinship, Test, Topic, is_not_done};
 use crate::{Flag, quoted};
 
 /// The warning about one that keeps its patient from being cleared. `is_beside_results` says that it was ordered
@@ -16,14 +16,18 @@ pub(super) fn doubt(
     is_beside_results: bool,
 ) -> Option<Message> {
     let (name, text) = (quoted(&test.name), quoted(&cell.text()));
-    if names_drug(&test.name, cell) {
+    if is_not_done(&cell.text()) {
+        return None;
+    } else if names_drug(&test.name, cell) {
         return Some(message!(thrombophilia_reading.unread_drug, name, text));
     }
     let says = Topic::LupusAnticoagulant.question().choice(&cell.text()).filter(|_| !is_number(cell));
     let is_abnormal = flag.is_some() || says.is_some_and(|choice| choice != "negative");
-    let is_in_doubt = match test.kinship {
+    let is_amount = NumberStyle::POINT.reading(cell).is_some() || is_number(cell);
+    // A line of interpretation names its test in its words.
+    let is_in_doubt = match test.kinship.max(Kinship::of(&cell.text())) {
         Kinship::Alike => is_abnormal || (says.is_none() && !cell.is_missing()),
-        Kinship::Beside => is_abnormal || (says.is_none() && !cell.is_missing() && !is_number(cell)),
+        Kinship::Beside => is_abnormal || (says.is_none() && !cell.is_missing() && !is_amount),
         Kinship::None => is_abnormal && is_beside_results,
     };
     is_in_doubt.then(|| message!(thrombophilia_reading.unread_test, name, text))

@@ -63,6 +63,10 @@ impl Sent {
         Self { part: Some((Arc::clone(test), part)), ..self }
     }
 
+    pub fn is_final(&self) -> bool {
+        self.status >= Status::Final
+    }
+
     pub fn is_specific(&self) -> bool {
         self.topic.is_some_and(|topic| !topic.is_general())
     }

@@ -1,6 +1,5 @@
 //! Which row is the header, and which rows below it hold no data.
 
-use std::cell::LazyCell;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
@@ -98,19 +97,23 @@ pub(super) fn is_unit_row(row: Row<'_>, catalog: &dyn Catalog) -> bool {
     !said().any(is_value) && 2 * said().filter(is_unit).count() > said().count()
 }
 
-/// Whether a frame's first rows show that it was made from a table with a title, units, a second header or totals.
-pub(super) fn is_laid_out(header: &[String], rows: &Rows, is_whole: bool, catalog: &dyn Catalog) -> bool {
-    let has_no_number =
+/// Whether a frame's first rows show that it was made from a table of results with a title, units or a second
+/// header. Any other frame's rows are all data, whatever words they hold.
+pub(super) fn is_laid_out(header: &[String], rows: &Rows, catalog: &dyn Catalog) -> bool {
+    let is_wordy =
         |row: &Row<'_>| (0..header.len()).all(|column| !matches!(row.cell(column), Cell::Number(_)));
-    let mut wordy = rows.iter().filter(has_no_number);
-    let is_title = LazyCell::new(|| header.iter().all(|name| catalog.weight(name) == 0));
-    let is_header = |row: Row<'_>| {
-        likeness(row, header) != Likeness::None
-            || (row.line < 14 && *is_title && known_names(row, catalog) > 1)
+    let is_all_text = (0..header.len()).all(|column| rows.numbers(column).is_none());
+    let Some(first) = rows.iter().next().filter(is_wordy) else { return false };
+    if catalog.names_results(&Vec::from_iter(header.iter().map(String::as_str))) {
+        return is_unit_row(first, catalog)
+            || (is_all_text && rows.iter().any(|row| likeness(row, header) != Likeness::None));
+    }
+    // Beside a title, a library makes up the columns' names.
+    let is_made_up = |name: &&String| {
+        name.is_empty() || name.to_lowercase().contains("unnamed") || name.starts_with("_duplicated")
     };
-    rows.iter().next().filter(has_no_number).is_some_and(|row| is_unit_row(row, catalog))
-        || ((0..header.len()).all(|column| rows.numbers(column).is_none()) && wordy.any(is_header))
-        || (is_whole && final_summary_rows(rows) > 0)
+    2 * header.iter().filter(is_made_up).count() >= header.len()
+        && rows.iter().take(12).any(|row| known_names(row, catalog) > 1)
 }
 
 /// An empty row, a ruler, a comment or the fence of pasted text.

@@ -97,7 +97,7 @@ impl RowStream {
     fn of_arrow(mut source: ArrowSource, catalog: &'static dyn Catalog) -> Result<Self> {
         let headers: Vec<String> = source.names().map(|name| pandas::header(name, catalog)).collect();
         let first = source.peek(BATCH_ROWS)?;
-        if !header::is_laid_out(&headers, &first, first.len() < BATCH_ROWS, catalog) {
+        if !header::is_laid_out(&headers, &first, catalog) {
             return Ok(Self {
                 layout: Layout { headers, ..Layout::default() },
                 source: Source::Arrow(source),

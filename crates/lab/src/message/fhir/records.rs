@@ -243,6 +243,11 @@ fn observe(report: &mut Report, observation: &Resource, whole: &Resource, dictio
     report.observe(meaning, observation.value(), flag, dictionary.status(&whole.status), dictionary);
     if is_workup {
         let texts = observation.value_codeable_concept.iter().flat_map(Concept::texts);
-        report.qualify(&whole.id, DateStyle::default().moment(whole.effective()).ok(), texts);
+        report.qualify(
+            &whole.id,
+            DateStyle::default().moment(whole.effective()).ok(),
+            &observation.range(),
+            texts,
+        );
     }
 }

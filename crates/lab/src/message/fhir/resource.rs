@@ -60,6 +60,7 @@ pub(super) struct Resource {
     pub value_ratio: Option<serde::de::IgnoredAny>,
     pub data_absent_reason: Option<Concept>,
     pub interpretation: OneOrMany<Concept>,
+    pub reference_range: OneOrMany<Range>,
     pub gender: String,
     pub birth_date: String,
     pub name: Vec<Name>,
@@ -106,6 +107,7 @@ parts! {
     Coding { system: String, code: String, display: String }
     Reference { reference: String, identifier: Option<Box<Identifier>> }
     Period { start: String }
+    Range { low: Quantity, high: Quantity, text: String }
     Collection { collected_date_time: String }
     Name { family: String, given: Vec<Option<String>> }
     Quantity { value: serde_json::Value, comparator: String, unit: String, code: String }
@@ -144,6 +146,15 @@ impl Resource {
         self.identifier.iter().find(|identifier| {
             identifier.kind.coding.iter().any(|coding| kinds.contains(&coding.code.as_str()))
         })
+    }
+
+    /// The reference range as HL7 would write it. Of several, it is not known which is the patient's.
+    pub fn range(&self) -> String {
+        match self.reference_range.all() {
+            [Range { low, high, text }] if low.value.is_null() && high.value.is_null() => text.clone(),
+            [Range { low, high, .. }] => format!("{}-{}", low.value, high.value),
+            _ => String::new(),
+        }
     }
 
     /// The value as a table's cell would have it.
