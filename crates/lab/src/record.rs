@@ -32,6 +32,12 @@ pub(crate) struct Identity {
 }
 
 impl Identity {
+    /// Whether either name has all the words of the other. No name fits any.
+    pub fn names_fit(&self, other: &Self) -> bool {
+        let covers = |a: &Self, b: &Self| b.name.iter().all(|word| a.name.contains(word));
+        covers(self, other) || covers(other, self)
+    }
+
     pub fn named(name: &str) -> Self {
         let words = name
             .split(|c: char| !c.is_alphabetic())

@@ -7,7 +7,7 @@ use hemalens_wording::{Message, message};
 
 use crate::dictionary::{Dictionary, Meaning};
 use crate::field::{Field, Heading};
-use crate::hemostasis::{Statement, flag_by_range};
+use crate::hemostasis::Statement;
 use crate::naming::{self, Named, Rank, confirm_weak};
 use crate::person::{Person, is_control_id};
 use crate::record::{Entry, Identity, Order, Record, seconds};
@@ -93,28 +93,7 @@ impl Report {
         }
     }
 
-    /// Adds to the work-up's result that was observed last its part, its own date, its reference range, and all the texts
-    /// of its value.
-    pub fn qualify(
-        &mut self,
-        part: &str,
-        date: Option<Moment>,
-        range: &str,
-        texts: impl Iterator<Item = impl AsRef<str>>,
-    ) {
-        let Some(last) = self.order.as_mut().and_then(|order| order.statements.last_mut()) else { return };
-        (last.part, last.date) = (part.to_owned(), date.map(|moment| moment.date));
-        last.flag = last.flag.or_else(|| flag_by_range(&last.text, range));
-        for text in texts.filter(|text| !text.as_ref().is_empty()) {
-            if last.text.is_empty() {
-                // Such as a document in place of a value.
-                text.as_ref().clone_into(&mut last.text);
-            } else if text.as_ref() != last.text && last.test.is_abnormal_by(text.as_ref()) {
-                last.flag = last.flag.max(Some(Flag::Abnormal));
-            }
-        }
-    }
-
+    /// Gives a work-up's result back, for its reader to [qualify](Statement::qualify).
     pub fn observe<'c>(
         &mut self,
         meaning: Meaning,
@@ -122,7 +101,7 @@ impl Report {
         flag: Option<Flag>,
         status: Status,
         dictionary: &Dictionary,
-    ) {
+    ) -> Option<&mut Statement> {
         let cell = cell.into();
         let text = cell.text();
         let text = text.trim();
@@ -135,7 +114,9 @@ impl Report {
             Meaning::Workup(test) => {
                 let statement =
                     Statement { test, text: text.to_owned(), flag, status, part: String::new(), date: None };
-                self.order.get_or_insert_default().statements.push(statement);
+                let statements = &mut self.order.get_or_insert_default().statements;
+                statements.push(statement);
+                return statements.last_mut();
             }
             _ if status == Status::Withdrawn => {}
             Meaning::Mention(analyte, name) if qualitative::could_show(analyte, text) => {
@@ -151,6 +132,7 @@ impl Report {
                 self.person.read(field, text, span, &dictionary.conventions, &mut self.sample)
             }
         }
+        None
     }
 
     /// Drops the observations whose names are too weak to trust.

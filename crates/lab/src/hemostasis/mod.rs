@@ -4,13 +4,15 @@
 mod cells;
 mod names;
 mod range;
+mod statement;
 mod template;
 mod topic;
 mod value;
 
 pub(crate) use cells::{Parsed, Scale, is_not_done};
-pub(crate) use names::{Kinship, Statement, Test};
+pub(crate) use names::{Kinship, Test};
 pub(crate) use range::flag_by_range;
+pub(crate) use statement::Statement;
 pub use template::Template;
 pub use topic::{Group, Kind, Question, Topic, columns};
 pub use value::Value;

@@ -1,13 +1,11 @@
 //! Which topic a header, a test's name or a code stands for.
 
 use hemalens_table::parse::{is_number, name_key, words};
-use jiff::civil::Date;
 
 use super::topic::{Group, Topic, columns, lists};
 use crate::field::Field;
 use crate::naming::{self, Rank};
-use crate::revision::Status;
-use crate::{Analyte, Flag, ReadOptions};
+use crate::{Analyte, ReadOptions};
 
 /// A name of no more letters, such as `AT` or `LA`, may be another test's local code.
 const ABBREVIATION: usize = 4;
@@ -44,18 +42,6 @@ impl Kinship {
             _ => Self::None,
         }
     }
-}
-
-/// A message's result for a test, as it is written.
-#[derive(Clone, Debug)]
-pub(crate) struct Statement {
-    pub test: std::sync::Arc<Test>,
-    pub text: String,
-    pub flag: Option<Flag>,
-    pub status: Status,
-    /// Tells it from another result of the same test in its order. Often empty.
-    pub part: String,
-    pub date: Option<Date>,
 }
 
 impl Test {

@@ -220,7 +220,6 @@ fn are_two_people(a: &Record, b: &Record) -> bool {
     fn differ<T: PartialEq>(a: &Option<T>, b: &Option<T>) -> bool {
         a.is_some() && b.is_some() && a != b
     }
-    let covers = |a: &Record, b: &Record| b.identity.name.iter().all(|word| a.identity.name.contains(word));
     let ages = a
         .sample
         .age_years
@@ -231,7 +230,7 @@ fn are_two_people(a: &Record, b: &Record) -> bool {
         || differ(&a.sample.sex, &b.sample.sex)
         || differ(&a.identity.birth, &b.identity.birth)
         || ages.is_some_and(|(a, b)| (a - b).abs() > 1.5)
-        || !(covers(a, b) || covers(b, a))
+        || !a.identity.names_fit(&b.identity)
         || a.sample.control != b.sample.control
 }
 

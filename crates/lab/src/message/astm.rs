@@ -324,12 +324,10 @@ impl AstmReader {
             report.offer_date(analyzed, &self.dictionary);
             report.issued = report.issued.or(compact_moment(analyzed));
         }
-        let is_workup = matches!(meaning, Meaning::Workup(_));
-        let is_repeated = is_workup && record.repeats(3).nth(1).is_some();
+        let is_repeated = matches!(meaning, Meaning::Workup(_)) && record.repeats(3).nth(1).is_some();
         let value = if is_repeated { record.lines(3).into() } else { record.text(3) };
-        report.observe(meaning, &*value, flag, status, &self.dictionary);
-        if is_workup {
-            report.qualify("", None, &record.whole(5 + shift).replace(" to ", "-"), record.components(3));
+        if let Some(statement) = report.observe(meaning, &*value, flag, status, &self.dictionary) {
+            statement.qualify("", None, &record.whole(5 + shift).replace(" to ", "-"), record.components(3));
         }
     }
 

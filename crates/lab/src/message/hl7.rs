@@ -323,7 +323,8 @@ impl Hl7Reader {
         let Message { order, patient, .. } = &mut self.message;
         let is_fact = matches!(&meaning, Meaning::Fact(heading) if !heading.field.is_qualitative());
         if order.is_none() && is_fact {
-            return patient.observe(meaning, &*value, flag, Status::parse(segment.raw(11)), &self.dictionary);
+            patient.observe(meaning, &*value, flag, Status::parse(segment.raw(11)), &self.dictionary);
+            return;
         }
         let order = order.get_or_insert_with(|| Order { report: patient.clone(), ..Order::default() });
         let status = order
@@ -331,10 +332,8 @@ impl Hl7Reader {
             .filter(|_| segment.raw(11).is_empty())
             .unwrap_or_else(|| self.dictionary.status(segment.raw(11)));
         order.report.offer_date(&segment.text(14), &self.dictionary);
-        let is_workup = matches!(meaning, Meaning::Workup(_));
-        order.report.observe(meaning, &*value, flag, status, &self.dictionary);
-        if is_workup {
-            order.report.qualify(
+        if let Some(statement) = order.report.observe(meaning, &*value, flag, status, &self.dictionary) {
+            statement.qualify(
                 segment.raw(4),
                 compact_moment(&segment.text(14)),
                 &segment.whole(7),

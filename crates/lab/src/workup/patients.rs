@@ -106,7 +106,6 @@ impl Patient {
     /// One birth date outweighs a change of surname, and two systems' names for one issuer.
     fn may_be(&self, other: &Identity) -> bool {
         let own = &self.identity;
-        let covers = |a: &Identity, b: &Identity| b.name.iter().all(|word| a.name.contains(word));
         let issuers = own.authority.as_ref().zip(other.authority.as_ref());
         match own.birth.zip(other.birth) {
             Some((first, second)) => {
@@ -115,7 +114,7 @@ impl Patient {
                         || other.name.is_empty()
                         || own.name.iter().any(|word| other.name.contains(word)))
             }
-            None => issuers.is_none_or(|(a, b)| a == b) && (covers(own, other) || covers(other, own)),
+            None => issuers.is_none_or(|(a, b)| a == b) && own.names_fit(other),
         }
     }
 

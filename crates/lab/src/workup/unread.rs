@@ -15,22 +15,27 @@ pub(super) fn doubt(
     flag: Option<Flag>,
     is_beside_results: bool,
 ) -> Option<Message> {
-    let (name, text) = (quoted(&test.name), quoted(&cell.text()));
-    if is_not_done(&cell.text()) {
+    let text = cell.text();
+    if is_not_done(&text) {
         return None;
     } else if names_drug(&test.name, cell) {
-        return Some(message!(thrombophilia_reading.unread_drug, name, text));
+        return Some(message!(
+            thrombophilia_reading.unread_drug,
+            name = quoted(&test.name),
+            text = quoted(&text)
+        ));
     }
-    let says = Topic::LupusAnticoagulant.question().choice(&cell.text()).filter(|_| !is_number(cell));
+    let says = Topic::LupusAnticoagulant.question().choice(&text).filter(|_| !is_number(cell));
     let is_abnormal = flag.is_some() || says.is_some_and(|choice| choice != "negative");
     let is_amount = NumberStyle::POINT.reading(cell).is_some() || is_number(cell);
     // A line of interpretation names its test in its words.
-    let is_in_doubt = match test.kinship.max(Kinship::of(&cell.text())) {
+    let is_in_doubt = match test.kinship.max(Kinship::of(&text)) {
         Kinship::Alike => is_abnormal || (says.is_none() && !cell.is_missing()),
         Kinship::Beside => is_abnormal || (says.is_none() && !cell.is_missing() && !is_amount),
         Kinship::None => is_abnormal && is_beside_results,
     };
-    is_in_doubt.then(|| message!(thrombophilia_reading.unread_test, name, text))
+    is_in_doubt
+        .then(|| message!(thrombophilia_reading.unread_test, name = quoted(&test.name), text = quoted(&text)))
 }
 
 /// Whether a cell names an anticoagulant, or does not deny the one that its column or test is named for.

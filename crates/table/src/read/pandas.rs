@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use arrow_array::{ArrayRef, Int64Array, StringViewArray};
+use arrow_array::{ArrayRef, Int64Array};
 use arrow_cast::cast;
 use arrow_schema::{DataType, Field, Schema};
 use serde_json::Value;
 
 use super::header::Catalog;
-use super::values::UNREADABLE;
+use super::values::unreadable;
 
 /// A named index of evenly spaced numbers, such as sample ids, which is saved as its two ends.
 pub(super) struct RangeIndex {
@@ -73,6 +73,5 @@ pub(super) fn plain(field: &Field, array: &ArrayRef) -> ArrayRef {
     let is_days =
         name == "pandas.period" && field.extension_type_metadata().is_some_and(|it| it.contains("\"D\""));
     let days = is_days.then(|| cast(&cast(array, &DataType::Int32).ok()?, &DataType::Date32).ok()).flatten();
-    let unreadable = (0..array.len()).map(|row| array.is_valid(row).then_some(UNREADABLE));
-    days.unwrap_or_else(|| Arc::new(StringViewArray::from_iter(unreadable)))
+    days.unwrap_or_else(|| Arc::new(unreadable(array)))
 }

@@ -19,7 +19,7 @@ use crate::parse::Moment;
 use crate::write::Decimal;
 
 /// Stands for a value of a type that has no text. That is not an empty cell.
-pub(super) const UNREADABLE: &str = "#UNREADABLE";
+const UNREADABLE: &str = "#UNREADABLE";
 
 #[derive(Clone, Debug)]
 pub(super) struct Values {
@@ -64,12 +64,13 @@ impl Values {
 
     #[inline(always)]
     pub fn text(&self, row: usize) -> &str {
-        let texts = self.texts.get_or_init(|| {
-            let unreadable = |row| self.array.is_valid(row).then_some(UNREADABLE);
-            texts(&self.array).unwrap_or_else(|_| (0..self.array.len()).map(unreadable).collect())
-        });
+        let texts = self.texts.get_or_init(|| texts(&self.array).unwrap_or_else(|_| unreadable(&self.array)));
         if texts.is_valid(row) { texts.value(row) } else { "" }
     }
+}
+
+pub(super) fn unreadable(array: &ArrayRef) -> StringViewArray {
+    (0..array.len()).map(|row| array.is_valid(row).then_some(UNREADABLE)).collect()
 }
 
 /// None for a column that holds no numbers.

@@ -238,12 +238,11 @@ fn observe(report: &mut Report, observation: &Resource, whole: &Resource, dictio
         let codes = concept.coding.iter().map(|coding| &coding.code);
         codes.chain(concept.coding.is_empty().then_some(&concept.text))
     });
-    let (flag, is_workup) =
-        (flags.filter_map(|flag| dictionary.flag(flag)).max(), matches!(meaning, Meaning::Workup(_)));
-    report.observe(meaning, observation.value(), flag, dictionary.status(&whole.status), dictionary);
-    if is_workup {
+    let (flag, status) =
+        (flags.filter_map(|flag| dictionary.flag(flag)).max(), dictionary.status(&whole.status));
+    if let Some(statement) = report.observe(meaning, observation.value(), flag, status, dictionary) {
         let texts = observation.value_codeable_concept.iter().flat_map(Concept::texts);
-        report.qualify(
+        statement.qualify(
             &whole.id,
             DateStyle::default().moment(whole.effective()).ok(),
             &observation.range(),
