@@ -7,6 +7,7 @@ mod arrow;
 mod delimited;
 mod header;
 mod lookup;
+mod open;
 mod pandas;
 mod rows;
 mod stream;
@@ -16,6 +17,7 @@ mod workbook;
 
 pub use header::Catalog;
 pub use lookup::{find_header, listed, suggestion};
+pub use open::Opened;
 pub use rows::{Row, Rows};
-pub use stream::{Layout, Opened, RowStream};
+pub use stream::{Layout, RowStream};
 pub use table::Table;

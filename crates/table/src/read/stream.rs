@@ -1,15 +1,12 @@
 //! A table opened as far as its header, whose data rows are read in batches.
 
-use arrow_array::RecordBatchIterator;
-
-use super::arrow::{self, ArrowSource};
+use super::arrow::ArrowSource;
 use super::delimited::Delimited;
 use super::header::{self, Catalog, Likeness, most_common};
 use super::rows::{Row, Rows};
 use super::{pandas, workbook};
 use crate::parse::is_number;
-use crate::text::{limit_lines, peek};
-use crate::{Bytes, Error, Input, Note, Result};
+use crate::{Bytes, Error, Note, Result};
 
 /// Units and styles are inferred from this many rows.
 pub(super) const BATCH_ROWS: usize = 4096;
@@ -59,42 +56,8 @@ struct Written {
     catalog: &'static dyn Catalog,
 }
 
-/// An input whose format is known, unless it is text: that may be a table or something else.
-pub enum Opened {
-    Table(Box<RowStream>),
-    /// Its first bytes, and all of them.
-    Text(Vec<u8>, Bytes),
-}
-
 impl RowStream {
-    /// Formats are recognized by content. Without a `sheet`, that of a workbook is the one that holds results.
-    pub fn open(input: &Input, sheet: Option<&str>, catalog: &'static dyn Catalog) -> Result<Opened> {
-        if let Some((schema, batches)) = input.as_frame() {
-            let reader = RecordBatchIterator::new(batches.clone().into_iter().map(Ok), schema.clone());
-            // Each batch becomes a chunk of the resulting frame: few are quick to hand over, and many share out well.
-            let rows: usize = batches.iter().map(|batch| batch.num_rows()).sum();
-            let source = ArrowSource::new(Box::new(reader), (rows / 16).clamp(1 << 10, 1 << 14));
-            return Ok(Opened::Table(Self::of_arrow(source, catalog)?.into()));
-        }
-        let (start, bytes) = peek(input.open()?)?;
-        let stream = if arrow::is_arrow(&start) {
-            Self::of_arrow(ArrowSource::open(bytes, BATCH_ROWS)?, catalog)?
-        } else if workbook::is_workbook(&start) {
-            let book = workbook::read(bytes, sheet, catalog)?;
-            let layout = Layout {
-                sheet: Some(book.sheet),
-                sheets: book.sheets,
-                notes: book.notes,
-                ..Layout::default()
-            };
-            Self::below_header(book.rows, None, layout, catalog)?
-        } else {
-            return Ok(Opened::Text(start, limit_lines(bytes)));
-        };
-        Ok(Opened::Table(stream.into()))
-    }
-
-    fn of_arrow(mut source: ArrowSource, catalog: &'static dyn Catalog) -> Result<Self> {
+    pub(super) fn of_arrow(mut source: ArrowSource, catalog: &'static dyn Catalog) -> Result<Self> {
         let headers: Vec<String> = source.names().map(|name| pandas::header(name, catalog)).collect();
         let first = source.peek(BATCH_ROWS)?;
         if !header::is_laid_out(&headers, &first, catalog) {
@@ -108,7 +71,23 @@ impl RowStream {
         for row in source.read(usize::MAX)?.iter() {
             sheet.push(row.line, (0..headers.len()).map(|column| row.cell(column)));
         }
-        Self::below_header(sheet, None, Layout::default(), catalog)
+        Self::of_sheet(sheet, catalog)
+    }
+
+    pub(super) fn of_workbook(
+        bytes: Bytes,
+        sheet: Option<&str>,
+        catalog: &'static dyn Catalog,
+    ) -> Result<Self> {
+        let book = workbook::read(bytes, sheet, catalog)?;
+        let layout =
+            Layout { sheet: Some(book.sheet), sheets: book.sheets, notes: book.notes, ..Layout::default() };
+        Self::below_header(book.rows, None, layout, catalog)
+    }
+
+    /// From rows as people lay them out, with any titles above the header.
+    pub(super) fn of_sheet(rows: Rows, catalog: &'static dyn Catalog) -> Result<Self> {
+        Self::below_header(rows, None, Layout::default(), catalog)
     }
 
     /// From CSV and its kin, in UTF-8.

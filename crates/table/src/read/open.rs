@@ -1,0 +1,39 @@
+//! Which format an input has, by its content.
+
+use arrow_array::RecordBatchIterator;
+
+use super::arrow::{self, ArrowSource};
+use super::header::Catalog;
+use super::stream::{BATCH_ROWS, RowStream};
+use super::workbook;
+use crate::text::{limit_lines, peek};
+use crate::{Bytes, Input, Result};
+
+/// An input whose format is known, unless it is text: that may be a table or something else.
+pub enum Opened {
+    Table(Box<RowStream>),
+    /// Its first bytes, and all of them.
+    Text(Vec<u8>, Bytes),
+}
+
+impl RowStream {
+    /// Formats are recognized by content. Without a `sheet`, that of a workbook is the one that holds results.
+    pub fn open(input: &Input, sheet: Option<&str>, catalog: &'static dyn Catalog) -> Result<Opened> {
+        if let Some((schema, batches)) = input.as_frame() {
+            let reader = RecordBatchIterator::new(batches.clone().into_iter().map(Ok), schema.clone());
+            // Each batch becomes a chunk of the resulting frame: few are quick to hand over, and many share out well.
+            let rows: usize = batches.iter().map(|batch| batch.num_rows()).sum();
+            let source = ArrowSource::new(Box::new(reader), (rows / 16).clamp(1 << 10, 1 << 14));
+            return Ok(Opened::Table(Self::of_arrow(source, catalog)?.into()));
+        }
+        let (start, bytes) = peek(input.open()?)?;
+        let stream = if arrow::is_arrow(&start) {
+            Self::of_arrow(ArrowSource::open(bytes, BATCH_ROWS)?, catalog)?
+        } else if workbook::is_workbook(&start) {
+            Self::of_workbook(bytes, sheet, catalog)?
+        } else {
+            return Ok(Opened::Text(start, limit_lines(bytes)));
+        };
+        Ok(Opened::Table(stream.into()))
+    }
+}
