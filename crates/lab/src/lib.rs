@@ -16,9 +16,11 @@
 //! Three rules hold throughout. A bad cell costs that value and adds a warning, never the row. What is
 //! ambiguous and would change a result is refused, with the remedy that settles it. Doubt never reassures.
 
+mod account;
 mod analyte;
 mod columns;
 mod dictionary;
+mod doubt;
 mod field;
 mod format;
 pub mod hemostasis;
@@ -28,19 +30,21 @@ mod naming;
 mod needs;
 mod options;
 mod person;
+mod profile;
 mod qualitative;
 mod reader;
 mod record;
 mod report;
 mod revision;
 mod sample;
-mod summary;
 mod table;
 mod unit;
 pub mod workup;
 
+pub use account::{ColumnSummary, Comments, FileFormat, FileSummary, Standing};
 pub use analyte::{Analyte, AnalyteSet, Panel};
 pub use columns::SampleColumns;
+pub use doubt::{Doubts, Undoubted};
 pub use field::field_keys;
 pub use format::read_table;
 pub use hemalens_table::parse::{self, DateOrder, Moment, Sex};
@@ -50,7 +54,7 @@ pub use hemalens_table::{
 pub use message::write::{Interpretation, MessageFormat, MessageWriter};
 pub use needs::{ExtraCell, Needs, Tables};
 pub use options::ReadOptions;
+pub use profile::{Profile, Word};
 pub use reader::{Batch, Reader, read};
 pub use sample::{Results, SIMULATED_PREFIX, Sample, Transfusion, is_simulated};
-pub use summary::{ColumnSummary, FileFormat, FileSummary};
 pub use table::{KnownColumns, TableSamples};

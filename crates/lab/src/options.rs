@@ -1,5 +1,7 @@
 //! What the user says about a file, where it cannot be inferred.
 
+use std::sync::Arc;
+
 use hemalens_table::parse::Span;
 use hemalens_table::read::suggestion;
 use indexmap::IndexMap;
@@ -7,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::field::{Field, field_keys};
 use crate::unit::Unit;
-use crate::{Analyte, DateOrder, Error, Needs, Result, Sex, naming, quoted};
+use crate::{Analyte, DateOrder, Error, Needs, Profile, Result, Sex, naming, quoted};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -27,6 +29,8 @@ pub struct ReadOptions {
     pub dates: Option<DateOrder>,
     /// The meaning of codes for sex, such as 0 and 1.
     pub sex_codes: IndexMap<String, Sex>,
+    #[serde(skip)]
+    pub profile: Arc<Profile>,
     /// Set by a model, not by the user.
     #[serde(skip)]
     pub needs: Needs,

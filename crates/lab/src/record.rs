@@ -226,6 +226,7 @@ impl Record {
         sample.collected_text =
             sample.collected_text.take().or(theirs.collected_text.filter(|_| sample.collected_at.is_none()));
         sample.control |= theirs.control;
+        sample.doubts.extend(theirs.doubts);
         fill_gaps(&mut sample.kept, theirs.kept, String::is_empty);
         fill_gaps(&mut sample.extras, theirs.extras, |extra| extra.cell().is_missing());
         theirs.warnings.into_iter().for_each(|warning| self.warn(warning));

@@ -33,6 +33,10 @@ pub(crate) struct Report {
     pub qualitative: Vec<(Field, String)>,
     /// Tests that may be these fractions, with the warning that says so.
     pub mentions: Vec<(Analyte, Message)>,
+    /// Free text about the sample, as written.
+    pub comments: Vec<String>,
+    /// The names and codes of what was ordered.
+    pub order_name: String,
     pub issued: Option<Moment>,
     pub cancelled: bool,
     /// What is wrong with the message, if anything. Its values are then set aside.
@@ -60,6 +64,10 @@ impl Report {
 
     pub fn read(&mut self, field: Field, text: &str, dictionary: &Dictionary) {
         self.person.read(field, text.trim(), None, &dictionary.conventions, &mut self.sample);
+    }
+
+    pub fn comment(&mut self, text: &str, _dictionary: &Dictionary) {
+        self.comments.push(text.trim().to_owned());
     }
 
     /// Takes this as the collection time, unless there is one.

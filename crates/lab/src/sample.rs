@@ -5,7 +5,7 @@ use hemalens_table::{Bound, Flag, Reading, Unusable, rounded};
 use hemalens_wording::Message;
 use jiff::civil::Date;
 
-use crate::{Analyte, AnalyteSet, ExtraCell};
+use crate::{Analyte, AnalyteSet, Doubts, ExtraCell};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Sample {
@@ -28,6 +28,7 @@ pub struct Sample {
     /// Some result is not yet final.
     pub preliminary: bool,
     pub warnings: Vec<Message>,
+    pub doubts: Doubts,
     /// The text of the columns in [`ReadOptions::keep`](crate::ReadOptions::keep), in that order.
     pub kept: Vec<String>,
     /// The cells of the columns in [`Needs::extras`](crate::Needs::extras), in that order. A message has none.
@@ -106,13 +107,16 @@ impl Sample {
         #[rustfmt::skip]
         let Self {
             id, patient_id, sex, age_years, collected_at, collected_text, origin, pregnant, gestation_weeks,
-            transfusion, transplant, control, preliminary, warnings, kept, extras, results,
+            transfusion, transplant, control, preliminary, warnings, doubts, kept, extras, results,
         } = self;
         (*patient_id, *sex, *age_years, *collected_at, *collected_text, *origin) = Default::default();
         (*pregnant, *gestation_weeks, *transfusion, *transplant, *control, *preliminary) = Default::default();
         (results.reported, results.exact) = Default::default();
         id.clear();
         warnings.clear();
+        if doubts.any() {
+            *doubts = Doubts::default();
+        }
         kept.clear();
         extras.clear();
     }

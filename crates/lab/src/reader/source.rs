@@ -50,6 +50,8 @@ impl Source {
             sheet: None,
             sheets: Vec::new(),
             columns: Vec::new(),
+            tests: Vec::new(),
+            comments: Default::default(),
             notes: Vec::new(),
             problems: Vec::new(),
         };

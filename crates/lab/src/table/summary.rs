@@ -4,8 +4,8 @@ use hemalens_table::read::Layout;
 
 use super::mapping::Mapping;
 use super::results::ResultColumn;
-use crate::ColumnSummary;
 use crate::unit::Verdict;
+use crate::{ColumnSummary, Standing};
 
 pub(crate) fn column_summaries(
     layout: &Layout,
@@ -14,6 +14,7 @@ pub(crate) fn column_summaries(
 ) -> Vec<ColumnSummary> {
     let unread = |header: &String| ColumnSummary {
         header: header.clone(),
+        standing: Standing::Unread,
         field: None,
         unit: None,
         unit_inferred: false,
@@ -26,5 +27,9 @@ pub(crate) fn column_summaries(
         column.unit = result.verdict.unit().map(|unit| unit.to_string());
         column.unit_inferred = !matches!(result.verdict, Verdict::Stated(_));
     }
+    columns
+        .iter_mut()
+        .filter(|column| column.field.is_some())
+        .for_each(|column| column.standing = Standing::Read);
     columns
 }

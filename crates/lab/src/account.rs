@@ -1,4 +1,4 @@
-//! How the inputs were understood, for the user to check and correct.
+//! The account of an input: each column, test and comment is read, known to be irrelevant, or unread.
 
 use hemalens_table::Note;
 use serde::Serialize;
@@ -12,6 +12,9 @@ pub struct FileSummary {
     pub sheets: Vec<String>,
     /// Every column of a table; none for messages.
     pub columns: Vec<ColumnSummary>,
+    /// Every kind of test in a long table or in messages, with its name as the header.
+    pub tests: Vec<ColumnSummary>,
+    pub comments: Comments,
     /// What was inferred or left out on purpose.
     pub notes: Vec<Note>,
     /// Damaged messages, where results may be lost. Always show these.
@@ -33,9 +36,29 @@ pub enum FileFormat {
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct ColumnSummary {
     pub header: String,
+    pub standing: Standing,
     /// The key of the field that it was read as, as in [`ReadOptions::columns`](crate::ReadOptions::columns).
     pub field: Option<&'static str>,
     /// The unit that its numbers were taken to be in.
     pub unit: Option<String>,
     pub unit_inferred: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Standing {
+    /// As a field, or as comments.
+    Read,
+    /// Known to have no bearing on the result, or settled as such.
+    Irrelevant,
+    /// Not understood. It holds back each sample whose result it could change.
+    Unread,
+}
+
+/// How many comments there were.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+pub struct Comments {
+    pub routine: usize,
+    /// Each of these raised a doubt on its sample.
+    pub doubtful: usize,
 }
