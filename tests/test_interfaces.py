@@ -33,6 +33,7 @@ CALLS = {
     "value": ("screen/person", "screen"),
     "template": ("thrombophilia/template", "thrombophilia_template"),
     "print_rules": ("built-in/{name}", "built_in"),
+    "print_profile": ("profile", "draft_profile"),
     "print_recipe": ("built-in/{name}", "built_in"),
 }
 IN_HTTP = {"sex_codes": "sex_code", "features": "feature"}

@@ -12,7 +12,7 @@ from ._core import __version__
 if TYPE_CHECKING:
     from . import learn
     from ._clinic import convert, couple, screen, simulate, thrombophilia, thrombophilia_template
-    from ._jobs import built_in
+    from ._jobs import built_in, draft_profile
     from ._study import Description, Model, Study, describe, load_model, study
 
 __all__ = [
@@ -24,6 +24,7 @@ __all__ = [
     "convert",
     "couple",
     "describe",
+    "draft_profile",
     "learn",
     "load_model",
     "screen",

@@ -29,7 +29,7 @@ def screen(
     `{"hb": 11.2, "mcv": 64, "rbc": 5.6}`. The result is a frame of the input's library, or of pandas,
     unless `frame` names one or `output` or `format` asks for a file.
 
-    What was inferred or skipped in reading goes to the `hemalens` logger as warnings.
+    What was unread, inferred or skipped in reading goes to the `hemalens` logger as warnings.
     """
     options = {"prevalence": prevalence, "capacity": capacity, "formulas": formulas, "sample": sample}
     return run("screen", data, {**options, "keep": texts(keep)}, delivery, _own(rules, model, wording))

@@ -20,6 +20,10 @@ log = logging.getLogger("hemalens")
 class Reading(TypedDict, total=False):
     """What cannot be inferred about an input, as the command's flags of the same names say it."""
 
+    #: A file with the laboratory's names, codes, units and words. The other arguments win over it.
+    profile: Path | None
+    #: Columns or tests that have no bearing on the result.
+    ignore: str | Sequence[str]
     #: From a field to its column, as in `{"hb": "Hgb 1"}`.
     columns: Mapping[str, str]
     #: From an analyte to its unit, as in `{"hb": "g/L"}`.
@@ -30,10 +34,12 @@ class Reading(TypedDict, total=False):
     sex_codes: Mapping[Any, Literal["female", "male"]]
 
 
-def read_options(reading: Reading) -> dict[str, Any]:
+def read_options(reading: Reading) -> tuple[dict[str, Any], Path | None, list[str]]:
     if unknown := reading.keys() - Reading.__optional_keys__:
         raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
-    return {**reading, "sex_codes": {text(code): sex for code, sex in reading.get("sex_codes", {}).items()}}
+    options = {name: value for name, value in reading.items() if name not in ("profile", "ignore")}
+    options["sex_codes"] = {text(code): sex for code, sex in reading.get("sex_codes", {}).items()}
+    return options, reading.get("profile"), texts(reading.get("ignore"))
 
 
 def text(value: object) -> str:

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Mapping, Sequence
-from typing import Any, Literal, TypeAlias, cast
+from typing import Any, Literal, TypeAlias, Unpack, cast
 
 from . import _core, _frames
 from ._frames import Frame, Library, Path, Reading, log
@@ -32,7 +32,7 @@ def run(
     delivery: Delivery,
     own: "_core.Own" = (None, (), None),
 ) -> Result:
-    """Logs what was inferred or skipped as warnings, and the summary as information."""
+    """Logs the remarks, and the summary as information."""
     library = _frames.chosen_library(delivery.pop("frame", None), data)
     is_person = job == "screen" and isinstance(data, Mapping)
     threads = _core.Threads(delivery.pop("n_jobs", None), quick=is_person)
@@ -43,15 +43,29 @@ def run(
     else:
         subjects = [] if job in ("simulate", "template") else _frames.sources(data)
     done = _core.run_job(job, subjects, own, {**options, "read": _frames.read_options(delivery)}, place)
-    for is_warning, note in done["remarks"]:
-        level = logging.WARNING if is_warning else logging.INFO
-        log.log(level, "%s", note["message"], extra={"remedies": note["remedies"]})
+    log_remarks(done)
     if done["summary"]:
         log.info("%s", done["summary"])
     if done["rows"] is None:
         return done["content"]
     # Couples and patients come in an order of their own.
     return _frames.build(done["rows"], library, None if job in ("couple", "thrombophilia") else data)
+
+
+def log_remarks(done: dict[str, Any]) -> None:
+    """What was unread, inferred or skipped is a warning, and the rest of the account information."""
+    for is_warning, note, unread in done["remarks"]:
+        level = logging.WARNING if is_warning else logging.INFO
+        log.log(level, "%s", note["message"], extra={"remedies": note["remedies"], "unread": unread})
+
+
+def draft_profile(data: Inputs, *, workups: bool = False, **reading: Unpack[Reading]) -> str:
+    """The text of a profile for these files or frames, to edit, save and pass as `profile`.
+
+    With `workups`, they are read as `thrombophilia` reads them.
+    """
+    options = {"workups": workups, "read": _frames.read_options(reading)}
+    return _core.draft_profile(_frames.sources(data), options, _core.Threads(None))
 
 
 def built_in(name: str) -> str:

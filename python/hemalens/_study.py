@@ -7,7 +7,7 @@ from typing import Any, Literal, Unpack
 
 from . import _core, _frames
 from ._frames import Frame, Library, Path, Reading, texts
-from ._jobs import Delivery, Inputs, Result, run
+from ._jobs import Delivery, Inputs, Result, log_remarks, run
 
 
 class Model:
@@ -128,6 +128,7 @@ def describe(
     options = _columns(order, features, drop) | _labels(target, positive, negative, group, reading)
     place = (output, format, "pandas", _core.Threads(n_jobs))
     done = _core.run_job("describe", [_frames.source(cohort)], (None, (), None), options, place)
+    log_remarks(done)
     files = dict(done["files"])
     return Description(done["summary"], json.loads(files["results.json"]), files["report.html"])
 

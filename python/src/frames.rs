@@ -82,6 +82,10 @@ impl<'py> IntoPyObject<'py> for Frame {
     }
 }
 
+/// From the options, the path of a profile, and the names to ignore.
 pub fn read_options(given: &Bound<'_, PyAny>) -> Result<ReadOptions> {
-    Ok(pythonize::depythonize(given)?)
+    let (options, profile, ignored): (Bound<'_, PyAny>, Option<PathBuf>, Vec<String>) = given.extract()?;
+    let options: ReadOptions = pythonize::depythonize(&options)?;
+    let profile = profile.map(|path| hemalens_app::load::profile(&Input::path(path))).transpose()?;
+    Ok(options.under(profile.unwrap_or_default(), &ignored).map_err(hemalens_app::Error::from)?)
 }

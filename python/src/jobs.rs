@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use hemalens_app::options::{Kept, Labels};
 use hemalens_app::{
     Collector, Convert, Couple, Describe, Destination, Format, Job, Knowledge, Own, Partners, People,
-    Predict, Screen, Simulate, Thrombophilia, Weight, WorkupTemplate,
+    Predict, Screen, Simulate, Survey, Thrombophilia, Weight, WorkupTemplate,
 };
 use hemalens_lab::ReadOptions;
 use hemalens_study::CohortOptions;
@@ -41,8 +41,8 @@ pub struct Delivered {
     /// The output, if it has a format and no path.
     content: Option<Vec<u8>>,
     files: Vec<(String, String)>,
-    /// Each with whether it is a warning.
-    remarks: Vec<(bool, Worded)>,
+    /// Each with whether it is a warning, and the names that it calls unread.
+    remarks: Vec<(bool, Worded, Vec<String>)>,
     summary: String,
 }
 
@@ -106,6 +106,13 @@ pub fn run_job(
 }
 
 #[pyfunction]
+pub fn draft_profile(sources: Vec<Source>, options: &Bound<'_, PyDict>, threads: &Threads) -> Result<String> {
+    let (py, options, files) = (options.py(), Options(options), Source::into_inputs(sources));
+    let survey = Survey { files, read: options.reading()?, options: options.parse()? };
+    threads.run(py, |_| -> Result<_> { Ok(survey.draft_profile()?) })
+}
+
+#[pyfunction]
 pub fn built_in(name: &str) -> Result<&'static str> {
     Ok(hemalens_app::load::built_in_text(name)?)
 }
@@ -134,8 +141,10 @@ impl Delivery {
                 (None, None) => Destination::Values(&mut frame),
             };
             let outcome = hemalens_app::run(job, &Knowledge::default(), destination)?;
-            let remarks =
-                outcome.remarks.iter().map(|remark| (remark.weight != Weight::Detail, (&remark.note).into()));
+            let remarks = outcome
+                .remarks
+                .into_iter()
+                .map(|it| (it.weight != Weight::Detail, (&it.note).into(), it.unread));
             Ok(Delivered {
                 rows: frame.rows,
                 content,

@@ -33,6 +33,7 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<model_file::ModelFile>()?;
     module.add_function(wrap_pyfunction!(jobs::run_job, module)?)?;
     module.add_function(wrap_pyfunction!(jobs::built_in, module)?)?;
+    module.add_function(wrap_pyfunction!(jobs::draft_profile, module)?)?;
     module.add_function(wrap_pyfunction!(study::study, module)?)?;
     module.add_function(wrap_pyfunction!(study::validate, module)?)?;
     learn::register(module)?;

@@ -75,10 +75,11 @@ fn argument(setting: &hemalens_table::Setting) -> String {
         (None, Parameter::Dates) => r#""day-first" or "month-first""#.into(),
         (None, Parameter::SexCodes) => r#"{0: "female", 1: "male"} or the like"#.into(),
         (None, Parameter::Unit) => r#""UNIT""#.into(),
-        (None, Parameter::Column | Parameter::Sheet) => r#""NAME""#.into(),
+        (None, Parameter::Profile) => r#""FILE", which draft_profile() starts"#.into(),
+        (None, Parameter::Column | Parameter::Ignore | Parameter::Sheet) => r#""NAME""#.into(),
         (None, _) => String::new(),
     };
-    match key {
+    match key.or_else(|| (setting.parameter == Parameter::Column).then(|| "FIELD".into())) {
         Some(key) => format!("{parameter}={{{}: {value}}}", json!(key)),
         None => format!("{parameter}={value}"),
     }

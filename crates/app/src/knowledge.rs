@@ -1,10 +1,11 @@
-//! The rules, models and wording that a job works with: a request's own, else the process's, else those built in.
+//! The rules, models, wording and profile that a job works with: a request's own, else the process's, else those built in.
 
 use std::sync::Arc;
 
 use hemalens_advise::screening::{Screener, Settings};
 use hemalens_advise::thrombophilia::Adviser;
 use hemalens_clinic::{screening, thrombophilia};
+use hemalens_lab::Profile;
 use hemalens_study::ModelFile;
 use hemalens_table::Input;
 use hemalens_wording::Wording;
@@ -63,17 +64,27 @@ pub struct Knowledge {
     /// Made once, for the requests that change nothing.
     screener: Option<Arc<Screener>>,
     thrombophilia_rules: Option<thrombophilia::Rules>,
+    profile: Arc<Profile>,
 }
 
 impl Knowledge {
     /// Loads and checks the files once, for a process that runs many jobs.
-    pub fn new(screening: &Own, thrombophilia_rules: Option<&Input>) -> Result<Self> {
+    pub fn new(
+        screening: &Own,
+        thrombophilia_rules: Option<&Input>,
+        profile: Option<&Input>,
+    ) -> Result<Self> {
         let screening = Self::default().settings(screening)?;
         Ok(Self {
             screener: Some(Screener::new(screening.clone())?.into()),
             screening,
             thrombophilia_rules: load::rules(thrombophilia_rules, thrombophilia::Rules::from_toml)?,
+            profile: Self::default().profile(profile)?,
         })
+    }
+
+    pub fn profile(&self, own: Option<&Input>) -> Result<Arc<Profile>> {
+        own.map_or_else(|| Ok(Arc::clone(&self.profile)), load::profile)
     }
 
     pub(crate) fn wording(&self, own: Option<&Input>) -> Result<Wording> {

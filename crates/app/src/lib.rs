@@ -22,7 +22,7 @@ pub use error::{Error, ErrorKind, Result, items_of, name_of};
 pub use job::{Job, run};
 pub use jobs::{
     CheckedStudy, Convert, Couple, Describe, Finished, Partners, People, Predict, Screen, Simulate, Study,
-    Thrombophilia, Validate, WorkupTemplate,
+    Survey, Thrombophilia, Validate, WorkupTemplate,
 };
 pub use knowledge::{Knowledge, Model, Own};
 pub use outcome::{Outcome, Remark, Weight};

@@ -1,4 +1,4 @@
-//! Rules, wording, models and recipes: built in, or from a file or its bytes.
+//! Rules, wording, profiles, models and recipes: built in, or from a file or its bytes.
 
 use std::io::Read;
 use std::path::Path;
@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use hemalens_advise::screening::built_in_model;
 use hemalens_clinic::{screening, thrombophilia};
+use hemalens_lab::Profile;
 use hemalens_study::{ModelFile, Recipe};
 use hemalens_table::{Input, quoted};
 use hemalens_wording::Wording;
@@ -57,6 +58,12 @@ pub(crate) fn rules<T, E: ToString>(
 
 pub(crate) fn wording(input: &Input) -> Result<Wording> {
     parse(input, |text| Ok(Wording::from_toml(text)?))
+}
+
+pub fn profile(input: &Input) -> Result<Arc<Profile>> {
+    let mut profile = parse(input, |text| Ok(Profile::from_toml(text)?))?;
+    profile.path = input.as_path().map(Path::to_owned);
+    Ok(profile.into())
 }
 
 pub fn model(input: &Input) -> Result<Arc<ModelFile>> {

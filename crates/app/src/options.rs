@@ -1,13 +1,18 @@
 //! The options of every job. A field is a flag, a query parameter and an argument in Python, and its comment is the
 //! help of the first two, so it names no flag. The command line has one `--seed` for all its commands.
 
+use std::path::PathBuf;
 use std::str::FromStr;
+use std::sync::Arc;
 
 use clap::{Args, ValueEnum};
-use hemalens_lab::{DateOrder, ReadOptions, Sex, parse, quoted};
+use hemalens_lab::{DateOrder, Input, Profile, ReadOptions, Sex, check_distinct, parse, quoted};
 use hemalens_study::{CohortOptions, Explainer};
 use serde::{Deserialize, Deserializer, de};
 use utoipa::{IntoParams, ToSchema};
+
+use crate::error::Error;
+use crate::load;
 
 /// Written as `KEY=VALUE`.
 #[derive(Clone)]
@@ -52,10 +57,17 @@ impl<V> From<Pair<V>> for (String, V) {
 #[into_params(parameter_in = Query)]
 #[serde(default)]
 pub struct Reading {
+    /// Your laboratory's names, codes, units and words, settled once; the other options win over it
+    #[arg(long, value_name = "FILE.toml")]
+    #[serde(skip)]
+    profile: Option<PathBuf>,
     /// Read a field from this column, as in hb="Hgb 1"; with no name, do not read the field
     #[arg(long, value_name = "FIELD=NAME")]
     #[param(value_type = Vec<String>)]
     column: Vec<Pair>,
+    /// A column or test that has no bearing on the result; repeat it for several
+    #[arg(long, value_name = "NAME")]
+    ignore: Vec<String>,
     /// The unit that an analyte is written in, as in hb=g/L
     #[arg(long, value_name = "ANALYTE=UNIT")]
     #[param(value_type = Vec<String>)]
@@ -73,16 +85,30 @@ pub struct Reading {
     sex_code: Vec<Pair<Sex>>,
 }
 
-impl From<Reading> for ReadOptions {
-    fn from(Reading { column, unit, sheet, dates, sex_code }: Reading) -> Self {
-        Self {
+impl Reading {
+    /// Under the profile that it names.
+    pub fn load(self) -> crate::Result<ReadOptions> {
+        let profile = self.profile.clone().map(|path| load::profile(&Input::path(path))).transpose()?;
+        self.under(profile.unwrap_or_default())
+    }
+
+    pub fn under(self, profile: Arc<Profile>) -> crate::Result<ReadOptions> {
+        let Self { column, unit, ignore, sheet, dates, sex_code, profile: _ } = self;
+        check_distinct("columns", column.iter().map(|Pair(key, name)| (key, name)))?;
+        check_distinct("units", unit.iter().map(|Pair(key, unit)| (key, unit)))?;
+        let mut options = ReadOptions {
             columns: column.into_iter().map(Into::into).collect(),
             units: unit.into_iter().map(Into::into).collect(),
-            sex_codes: sex_code.into_iter().map(Into::into).collect(),
             sheet,
             dates,
-            ..Self::default()
+            ..ReadOptions::default()
+        };
+        for Pair(code, sex) in sex_code {
+            if options.sex_codes.insert(code.clone(), sex).is_some_and(|other| other != sex) {
+                return Err(Error::invalid(format!("the code {} is given for both sexes", quoted(&code))));
+            }
         }
+        Ok(options.under(profile, &ignore)?)
     }
 }
 
@@ -105,9 +131,18 @@ pub struct Kept {
 }
 
 impl Kept {
-    pub fn and(self, read: impl Into<ReadOptions>) -> ReadOptions {
-        ReadOptions { keep: self.keep, ..read.into() }
+    pub fn and(self, read: ReadOptions) -> ReadOptions {
+        ReadOptions { keep: self.keep, ..read }
     }
+}
+
+#[derive(Default, Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+#[serde(default)]
+pub struct SurveyOptions {
+    /// Read the files as thrombophilia work-ups
+    #[serde(deserialize_with = "blank_is_no")]
+    pub workups: bool,
 }
 
 #[derive(Default, PartialEq, Args, Deserialize, IntoParams)]
@@ -208,9 +243,10 @@ pub struct Features {
 }
 
 impl Labels {
-    pub fn and(self, features: Features, read: impl Into<ReadOptions>) -> CohortOptions {
+    pub fn and(self, features: Features, read: ReadOptions) -> CohortOptions {
         let (Self { target, positive, negative, group }, Features { feature, drop, order }) =
             (self, features);
+        let read = read.heeding(feature.iter().chain(&target).chain(&group));
         CohortOptions {
             target: target.unwrap_or_default(),
             positive,
@@ -219,7 +255,7 @@ impl Labels {
             features: feature,
             drop,
             order,
-            read: read.into(),
+            read,
             ..CohortOptions::default()
         }
     }

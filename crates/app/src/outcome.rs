@@ -1,8 +1,9 @@
 //! What a job has to say beside its output.
 
-use hemalens_lab::FileSummary;
+use hemalens_lab::{AccountLines, FileSummary};
 use hemalens_report::page::File;
 use hemalens_table::Note;
+use hemalens_wording::Wording;
 
 #[derive(Default)]
 pub struct Outcome {
@@ -19,12 +20,16 @@ pub struct Outcome {
 pub struct Remark {
     pub weight: Weight,
     pub note: Note,
+    /// The columns and tests that it calls unread, however long the list.
+    pub unread: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Weight {
     /// Something damaged, where results may be lost. Always show it.
     Problem,
+    /// Something not understood, which may hold people back. Always show it.
+    Unread,
     /// Something inferred or skipped.
     Note,
     /// Something that went as expected.
@@ -33,7 +38,11 @@ pub enum Weight {
 
 impl Outcome {
     pub(crate) fn remark(mut self, weight: Weight, notes: impl IntoIterator<Item = impl Into<Note>>) -> Self {
-        self.remarks.extend(notes.into_iter().map(|note| Remark { weight, note: note.into() }));
+        self.remarks.extend(notes.into_iter().map(|note| Remark {
+            weight,
+            note: note.into(),
+            unread: Vec::new(),
+        }));
         self
     }
 
@@ -44,6 +53,18 @@ impl Outcome {
                 .remark(Weight::Problem, problems.iter().map(|problem| format!("{name}: {problem}")));
         }
         Self { read: files, ..self }
+    }
+
+    pub(crate) fn accounting(mut self, account: AccountLines, wording: &Wording) -> Self {
+        self = self.remark(Weight::Detail, account.understood.iter().map(|line| wording.say(line)));
+        for unread in account.unread {
+            self.remarks.push(Remark {
+                weight: Weight::Unread,
+                note: unread.note(wording),
+                unread: unread.names,
+            });
+        }
+        self
     }
 
     pub(crate) fn summed_up(self, summary: impl ToString) -> Self {

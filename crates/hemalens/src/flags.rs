@@ -9,14 +9,16 @@ pub fn worded(note: &Note) -> String {
 
 fn flag(Setting { parameter, key, value }: &Setting) -> String {
     let name = hemalens_app::name_of(*parameter).replace('_', "-");
-    let key = key.as_ref().map(|key| format!("{}=", for_shell(key))).unwrap_or_default();
+    let key = key.as_deref().or((*parameter == Parameter::Column).then_some("FIELD"));
+    let key = key.map(|key| format!("{}=", for_shell(key))).unwrap_or_default();
     let value = match (value.as_deref(), parameter) {
         (Some(""), _) if !key.is_empty() => String::new(),
         (Some(value), _) => for_shell(value),
         (None, Parameter::Dates) => "day-first or month-first".into(),
         (None, Parameter::SexCodes) => "0=female,1=male or the like".into(),
         (None, Parameter::Unit) => "UNIT".into(),
-        (None, Parameter::Column | Parameter::Sheet) => "NAME".into(),
+        (None, Parameter::Profile) => "FILE, which --print-profile of convert or thrombophilia starts".into(),
+        (None, Parameter::Column | Parameter::Ignore | Parameter::Sheet) => "NAME".into(),
         (None, _) => return format!("--{name}"),
     };
     // Standing apart, a value that starts with a dash would be taken for a flag.

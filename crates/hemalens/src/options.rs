@@ -3,7 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use hemalens_app::{Destination, Format, Job, Knowledge, Model, Output, Own, Weight};
+use hemalens_app::options::SurveyOptions;
+use hemalens_app::{Destination, Format, Job, Knowledge, Model, Output, Own, Survey, Weight};
+use hemalens_lab::ReadOptions;
 use hemalens_table::Input;
 
 use crate::flags;
@@ -11,6 +13,7 @@ use crate::terminal::tell;
 
 pub const LABORATORY_FILES: &str =
     "Tables (CSV, workbooks, Parquet, Arrow), or HL7, ASTM or FHIR files; - is standard input";
+pub const PRINT_PROFILE: &str = "Print a profile for these files, to edit and pass to --profile";
 pub const COHORT: &str = "A table with one row per person or visit: CSV, TSV, a workbook, Parquet or Arrow";
 pub const MODEL: &str = "A study's model.json, or `builtin` for the built-in carrier model";
 
@@ -49,11 +52,11 @@ pub struct OutputArgs {
 }
 
 impl OutputArgs {
-    /// Runs a job, and prints its account and summary. What was damaged is printed even with `--quiet`.
+    /// Runs a job, and prints its account and summary. What was damaged or unread is printed even with `--quiet`.
     pub fn run(&self, job: impl Job, global: &Global) -> Result<()> {
         let destination = Destination::Path { path: &self.output, format: self.format, cancel: None };
         let outcome = hemalens_app::run(job, &Knowledge::default(), destination)?;
-        let told = outcome.remarks.iter().filter(|remark| !global.quiet || remark.weight == Weight::Problem);
+        let told = outcome.remarks.iter().filter(|remark| !global.quiet || remark.weight <= Weight::Unread);
         told.for_each(|remark| tell(flags::worded(&remark.note)));
         outcome.summary.iter().for_each(|line| global.note(line));
         Ok(())
@@ -62,6 +65,11 @@ impl OutputArgs {
 
 pub fn print_built_in(name: &str, output: impl AsRef<Path>) -> Result<()> {
     Ok(Output::at(output.as_ref())?.text(hemalens_app::load::built_in_text(name)?)?)
+}
+
+pub fn print_profile(files: Vec<Input>, read: ReadOptions, options: SurveyOptions) -> Result<()> {
+    let draft = Survey { files, read, options }.draft_profile()?;
+    Ok(Output::at(Path::new("-"))?.text(draft)?)
 }
 
 #[derive(clap::Args)]

@@ -21,6 +21,14 @@ pub struct FileSummary {
     pub problems: Vec<String>,
 }
 
+impl FileSummary {
+    /// With nothing in it yet.
+    pub fn new(name: &str, format: FileFormat) -> Self {
+        let (sheet, sheets, columns, tests, comments, notes, problems) = Default::default();
+        Self { name: name.to_owned(), format, sheet, sheets, columns, tests, comments, notes, problems }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum FileFormat {

@@ -17,6 +17,7 @@
 //! ambiguous and would change a result is refused, with the remedy that settles it. Doubt never reassures.
 
 mod account;
+mod account_lines;
 mod analyte;
 mod columns;
 mod dictionary;
@@ -42,6 +43,7 @@ mod unit;
 pub mod workup;
 
 pub use account::{ColumnSummary, Comments, FileFormat, FileSummary, Standing};
+pub use account_lines::{AccountLines, Unread};
 pub use analyte::{Analyte, AnalyteSet, Panel};
 pub use columns::SampleColumns;
 pub use doubt::{Doubts, Undoubted};
@@ -53,8 +55,8 @@ pub use hemalens_table::{
 };
 pub use message::write::{Interpretation, MessageFormat, MessageWriter};
 pub use needs::{ExtraCell, Needs, Tables};
-pub use options::ReadOptions;
-pub use profile::{Profile, Word};
+pub use options::{ReadOptions, check_distinct};
+pub use profile::{Profile, Word, draft_profile};
 pub use reader::{Batch, Reader, read};
 pub use sample::{Results, SIMULATED_PREFIX, Sample, Transfusion, is_simulated};
 pub use table::{KnownColumns, TableSamples};

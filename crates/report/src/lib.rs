@@ -3,6 +3,7 @@
 //! Nothing here computes a result or touches a file: each module turns one kind of result into a
 //! page. All of them build on [`page`] for layout, [`plot`] for figures and [`mod@format`] for numbers.
 
+mod account;
 mod cohort;
 pub mod couple;
 pub mod describe;

@@ -14,6 +14,7 @@ pub enum Part {
     Rules,
     Recipe,
     Wording,
+    Profile,
 }
 
 impl Part {
@@ -25,6 +26,7 @@ impl Part {
             Self::Rules => "rules",
             Self::Recipe => "recipe",
             Self::Wording => "wording",
+            Self::Profile => "profile",
         }
     }
 
@@ -41,21 +43,21 @@ pub struct Operation {
 
 impl Operation {
     pub fn at(path: &str) -> Self {
-        use Part::{File, Json, Model, Recipe, Rules, Wording};
+        use Part::{File, Json, Model, Profile, Recipe, Rules, Wording};
         let (parts, formats): (&[Part], &[Format]) = match path.trim_start_matches("/api/v1/") {
-            "screen" => (&[File, Model, Rules, Wording], Screen::FORMATS),
-            "screen/person" => (&[Json, Model, Rules, Wording], Screen::FORMATS),
-            "convert" => (&[File, Wording], Convert::FORMATS),
+            "screen" => (&[File, Model, Rules, Wording, Profile], Screen::FORMATS),
+            "screen/person" => (&[Json, Model, Rules, Wording, Profile], Screen::FORMATS),
+            "convert" => (&[File, Wording, Profile], Convert::FORMATS),
             "couple" => (&[Json, Wording], Couple::FORMATS),
-            "couples" => (&[File, Model, Rules, Wording], Couple::FORMATS),
-            "thrombophilia" => (&[File, Model, Rules, Wording], Thrombophilia::FORMATS),
+            "couples" => (&[File, Model, Rules, Wording, Profile], Couple::FORMATS),
+            "thrombophilia" => (&[File, Model, Rules, Wording, Profile], Thrombophilia::FORMATS),
             "thrombophilia/template" => (&[], WorkupTemplate::FORMATS),
-            "describe" => (&[File], Describe::FORMATS),
-            "predict" => (&[File, Model], Predict::FORMATS),
+            "describe" => (&[File, Profile], Describe::FORMATS),
+            "predict" => (&[File, Model, Profile], Predict::FORMATS),
             "simulate" => (&[], Simulate::FORMATS),
-            "studies" => (&[File, Recipe], &[]),
-            "validate" => (&[File, Model], &[]),
-            "read" | "table" => (&[File], &[]),
+            "studies" => (&[File, Recipe, Profile], &[]),
+            "validate" => (&[File, Model, Profile], &[]),
+            "read" | "table" | "profile" => (&[File, Profile], &[]),
             _ => (&[], &[]),
         };
         Self { parts, formats }

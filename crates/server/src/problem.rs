@@ -83,7 +83,7 @@ pub struct Remedy {
 /// Sent as `parameter=value` or, with a key, as `parameter=key=value`.
 #[derive(Clone, Debug, Serialize, ToSchema)]
 struct Setting {
-    /// The name of a query parameter.
+    /// The name of a query parameter, or of the part `profile`.
     parameter: String,
     key: Option<String>,
     /// Null where it is for the caller to choose.

@@ -1,11 +1,12 @@
 //! A request's options.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use axum::extract::{FromRequestParts, MatchedPath};
 use axum::http::request::Parts;
 use hemalens_app::options::{Kept, Labels, Reading};
-use hemalens_lab::ReadOptions;
+use hemalens_lab::{Profile, ReadOptions};
 use hemalens_study::CohortOptions;
 use hemalens_table::quoted;
 use hemalens_table::read::suggestion;
@@ -60,11 +61,11 @@ impl Query {
             .map_err(|error| Problem::malformed(format!("in the query: {error}")))
     }
 
-    pub fn reading(&self) -> Result<ReadOptions> {
-        Ok(self.parse::<Kept>()?.and(self.parse::<Reading>()?))
+    pub fn reading(&self, profile: Arc<Profile>) -> Result<ReadOptions> {
+        Ok(self.parse::<Kept>()?.and(self.parse::<Reading>()?.under(profile)?))
     }
 
-    pub fn cohort(&self) -> Result<CohortOptions> {
-        Ok(self.parse::<Labels>()?.and(self.parse()?, self.reading()?))
+    pub fn cohort(&self, read: ReadOptions) -> Result<CohortOptions> {
+        Ok(self.parse::<Labels>()?.and(self.parse()?, read))
     }
 }

@@ -4,13 +4,14 @@ use axum::extract::FromRequestParts;
 use axum::http::request::Parts;
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
-use hemalens_app::{Format, Outcome, Weight};
+use hemalens_app::{Format, Outcome, Remark, Weight};
 
 use crate::operation::Operation;
 use crate::problem::{Problem, Result};
 
 /// Proxies commonly allow 4 kB for all of a response's headers.
 const LONGEST_NOTES: usize = 2500;
+const LONGEST_ACCOUNT: usize = 700;
 
 /// The first is the default.
 const MEDIA_TYPES: [(&str, Format); 13] = [
@@ -78,8 +79,14 @@ impl Wanted {
             ([(header::CONTENT_TYPE, [self.media_type, charset].concat())], body).into_response();
         let problems = outcome.remarks.iter().filter(|remark| remark.weight == Weight::Problem).count();
         response.headers_mut().insert("hemalens-problems", problems.into());
+        let unread: usize = outcome.remarks.iter().map(|remark| remark.unread.len()).sum();
+        response.headers_mut().insert("hemalens-unread", unread.into());
+        let (details, others) = outcome.remarks.iter().partition(|remark| remark.weight == Weight::Detail);
+        let (notes, account) = (listed(others, LONGEST_NOTES), listed(details, LONGEST_ACCOUNT));
         let summary = outcome.summary.first().map(|line| line.trim_end_matches(':').to_owned());
-        for (name, text) in [("hemalens-summary", summary), ("hemalens-notes", notes(outcome))] {
+        for (name, text) in
+            [("hemalens-summary", summary), ("hemalens-notes", notes), ("hemalens-account", account)]
+        {
             if let Some(value) = text.and_then(|text| HeaderValue::try_from(text).ok()) {
                 response.headers_mut().insert(name, value);
             }
@@ -89,9 +96,7 @@ impl Wanted {
 }
 
 /// A JSON array in ASCII, with the problems first. What a header has no room for is counted.
-fn notes(outcome: &Outcome) -> Option<String> {
-    let mut remarks: Vec<_> =
-        outcome.remarks.iter().filter(|remark| remark.weight != Weight::Detail).collect();
+fn listed(mut remarks: Vec<&Remark>, room: usize) -> Option<String> {
     remarks.sort_by_key(|remark| remark.weight);
     let escape = |unit: u16| match u8::try_from(unit) {
         Ok(byte @ b' '..=b'~') => char::from(byte).to_string(),
@@ -102,7 +107,7 @@ fn notes(outcome: &Outcome) -> Option<String> {
         .map(|remark| serde_json::json!(remark.note).to_string().encode_utf16().map(escape).collect())
         .take_while(|item: &String| {
             length += item.len();
-            length <= LONGEST_NOTES
+            length <= room
         })
         .collect();
     let left_out = remarks.len() - items.len();

@@ -8,7 +8,8 @@ use hemalens_table::{Block, Cells, Kind, Note, RowWriter, Schema, write_in_order
 use hemalens_wording::{Wording, message};
 use ndarray::{ArrayView1, s};
 
-use crate::encode::needs::read_any;
+use crate::encode::needs::{read_any, unused};
+use crate::error::listed;
 use crate::feature::spans;
 use crate::grading::reason;
 use crate::outcome::probability_columns;
@@ -55,6 +56,13 @@ impl<'a> Prediction<'a> {
         let files = reader.files().iter();
         let mut notes: Vec<Note> =
             files.flat_map(|file| file.notes.iter().map(|note| note.within(&file.name))).collect();
+        for file in reader.files() {
+            let each =
+                [&file.columns, &file.tests].map(|names| unused(&model.features, names, reader.is_joined()));
+            let names: Vec<_> = each.into_iter().flatten().collect();
+            let note = || format!("{}: the model does not use {}", file.name, listed(&names)).into();
+            notes.extend((!names.is_empty()).then(note));
+        }
         if model.card.simulated {
             notes.push("This model was trained on simulated rows: do not use it for patients.".into());
         }

@@ -13,6 +13,8 @@ pub enum Parameter {
     Sheet,
     Dates,
     SexCodes,
+    Ignore,
+    Profile,
     PairBy,
     Genotype,
     Target,

@@ -5,7 +5,7 @@ use std::{fmt, io};
 
 use hemalens_clinic::thrombophilia::{Assessment, Finding, Rules};
 use hemalens_lab::workup::Workups;
-use hemalens_lab::{Input, Note, ReadOptions};
+use hemalens_lab::{AccountLines, Input, Note, ReadOptions};
 use hemalens_study::{ModelFile, Result};
 use hemalens_table::{Block, Cells, Kind, RowWriter, Schema, rounded, write_in_order};
 use hemalens_wording::{Message, Wording, message};
@@ -34,6 +34,7 @@ pub struct Advised<'a> {
     predictions: Vec<Vec<Prediction>>,
     /// How the files were read, and what to know of the models.
     pub notes: Vec<Note>,
+    pub account: AccountLines,
 }
 
 #[derive(Default)]
@@ -62,10 +63,10 @@ impl Adviser {
         let cautions = models.filter_map(|model| {
             Some(message!(thrombophilia_model.note, model = model.name.clone(), caution = model.caution()?))
         });
-        let worded =
-            workups.unread.iter().cloned().chain(cautions).map(|note| self.wording.say(&note).into());
+        let worded = cautions.map(|note| self.wording.say(&note).into());
         let notes = workups.notes.iter().cloned().chain(worded).collect();
-        Ok(Advised { adviser: self, workups, predictions, notes })
+        let account = AccountLines::of_workups(&workups.files);
+        Ok(Advised { adviser: self, workups, predictions, notes, account })
     }
 }
 

@@ -1,6 +1,6 @@
 //! The samples as they were read, in the product's units.
 
-use hemalens_lab::{Batch, FileSummary, ReadOptions};
+use hemalens_lab::{AccountLines, Batch, FileSummary, ReadOptions};
 use hemalens_table::{Block, Cells, Input, Kind, Schema, quoted, write_in_order};
 
 use crate::output::Glance;
@@ -36,6 +36,10 @@ impl Job for Convert {
         self.files.iter().chain(&self.wording).collect()
     }
 
+    fn reading(&self) -> Option<&ReadOptions> {
+        Some(&self.read)
+    }
+
     fn work(self, knowledge: &Knowledge, output: Output<'_>) -> Result<Outcome> {
         let wording = knowledge.wording(self.wording.as_ref())?;
         let mut reader = hemalens_lab::read(&self.files, &self.read)?;
@@ -60,6 +64,7 @@ impl Job for Convert {
         Ok(Outcome::default()
             .remark(Weight::Detail, reader.files().iter().filter_map(columns_read))
             .having_read(reader.files().to_vec())
+            .accounting(AccountLines::of_samples(reader.files()), &wording)
             .summed_up(format!("Samples read: {count}; with warnings: {warned}.")))
     }
 }

@@ -1,7 +1,7 @@
 //! A couple's risk per pregnancy.
 
 use hemalens_advise::couples::{self, Couples, Pairing};
-use hemalens_lab::ReadOptions;
+use hemalens_lab::{AccountLines, ReadOptions};
 use hemalens_table::Input;
 
 use crate::options::{CoupleOptions, ScreenOptions};
@@ -47,6 +47,10 @@ impl Job for Couple {
         files.iter().chain(self.own.inputs()).collect()
     }
 
+    fn reading(&self) -> Option<&ReadOptions> {
+        Some(&self.read)
+    }
+
     fn work(self, knowledge: &Knowledge, output: Output<'_>) -> Result<Outcome> {
         let (couples, outcome) = match &self.partners {
             Partners::Files(files) => {
@@ -62,11 +66,12 @@ impl Job for Couple {
                 (couples.map_err(|error| Error::invalid(error.to_string()))?, Outcome::default())
             }
         };
+        let account = AccountLines::of_samples(&outcome.read);
         match output.format {
-            Some(Format::Html) => output.text(hemalens_report::couple::page(&couples))?,
+            Some(Format::Html) => output.text(hemalens_report::couple::page(&couples, &account))?,
             _ => output
                 .rows(&couples.schema(), Glance::at(AT_A_GLANCE), |rows| Ok(couples.write_rows(rows)?))?,
         }
-        Ok(outcome)
+        Ok(outcome.accounting(account, &couples.wording))
     }
 }

@@ -1,12 +1,13 @@
 //! A cohort's data quality, tables, tests and plots.
 
+use hemalens_lab::ReadOptions;
 use hemalens_report::describe::{page, summary};
 use hemalens_report::page::File;
 use hemalens_study::describe::Description;
 use hemalens_study::{CohortOptions, read_cohort};
 use hemalens_table::Input;
 
-use crate::{Format, Job, Knowledge, Outcome, Output, Result};
+use crate::{Format, Job, Knowledge, Outcome, Output, Result, Weight};
 
 pub struct Describe {
     pub file: Input,
@@ -22,6 +23,10 @@ impl Job for Describe {
         vec![&self.file]
     }
 
+    fn reading(&self) -> Option<&ReadOptions> {
+        Some(&self.cohort.read)
+    }
+
     fn work(self, _: &Knowledge, output: Output<'_>) -> Result<Outcome> {
         let found = Description::new(&read_cohort(&self.file, &self.cohort.read)?, &self.cohort)?;
         let mut outcome = Outcome { summary: summary(&found), ..Outcome::default() };
@@ -34,6 +39,6 @@ impl Job for Describe {
             Some(_) => output.text(page(&found))?,
             None => {}
         }
-        Ok(outcome)
+        Ok(outcome.remark(Weight::Detail, found.cohort.flow.column_lines()))
     }
 }

@@ -7,6 +7,7 @@ mod predict;
 mod screen;
 mod simulate;
 mod study;
+mod survey;
 mod thrombophilia;
 
 pub use convert::Convert;
@@ -16,4 +17,5 @@ pub use predict::Predict;
 pub use screen::{People, Screen};
 pub use simulate::Simulate;
 pub use study::{CheckedStudy, Finished, Study, Validate};
+pub use survey::Survey;
 pub use thrombophilia::{Thrombophilia, WorkupTemplate};

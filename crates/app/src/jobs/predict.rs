@@ -22,6 +22,10 @@ impl Job for Predict {
         self.files.iter().chain(self.model.input()).collect()
     }
 
+    fn reading(&self) -> Option<&ReadOptions> {
+        Some(&self.read)
+    }
+
     fn work(self, _: &Knowledge, output: Output<'_>) -> Result<Outcome> {
         let PredictOptions { explain, prevalence, seed } = self.options;
         let mut model = self.model.load()?;

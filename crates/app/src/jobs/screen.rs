@@ -1,6 +1,6 @@
 //! Who may carry thalassemia, why, and which test comes next.
 
-use hemalens_lab::{MessageFormat, ReadOptions, Reader, Sample};
+use hemalens_lab::{AccountLines, MessageFormat, ReadOptions, Reader, Sample};
 use hemalens_table::Input;
 
 use crate::options::ScreenOptions;
@@ -47,6 +47,10 @@ impl Job for Screen {
         files.iter().chain(self.own.inputs()).collect()
     }
 
+    fn reading(&self) -> Option<&ReadOptions> {
+        Some(&self.read)
+    }
+
     fn work(self, knowledge: &Knowledge, output: Output<'_>) -> Result<Outcome> {
         let screener = knowledge.screener(&self.own, &self.options)?;
         let mut reader = match &self.people {
@@ -62,7 +66,10 @@ impl Job for Screen {
                         vec![person.ok_or_else(|| Error::invalid(format!("there is no sample {number}")))?];
                 }
                 let screened = screener.explain(screened)?;
-                output.text(hemalens_report::person::page(&screened))?;
+                output.text(hemalens_report::person::page(
+                    &screened,
+                    &AccountLines::of_samples(reader.files()),
+                ))?;
                 screened.tally
             }
             (_, Some(_)) => return Err(Error::invalid("one sample alone is given only as a report in HTML")),
@@ -76,6 +83,10 @@ impl Job for Screen {
                 output.rows(&schema, glance, |rows| Ok(screener.write_rows(&mut reader, rows)?))?
             }
         };
-        Ok(Outcome::default().having_read(reader.files().to_vec()).summed_up(tally))
+        let account = AccountLines::of_samples(reader.files());
+        Ok(Outcome::default()
+            .having_read(reader.files().to_vec())
+            .accounting(account, screener.wording())
+            .summed_up(tally))
     }
 }

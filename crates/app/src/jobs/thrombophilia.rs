@@ -23,6 +23,10 @@ impl Job for Thrombophilia {
         self.files.iter().chain(self.own.inputs()).collect()
     }
 
+    fn reading(&self) -> Option<&ReadOptions> {
+        Some(&self.read)
+    }
+
     fn work(self, knowledge: &Knowledge, output: Output<'_>) -> Result<Outcome> {
         let adviser = knowledge.adviser(&self.own)?;
         let advised = adviser.advise(&self.files, &self.read)?;
@@ -39,7 +43,8 @@ impl Job for Thrombophilia {
             let shown: Vec<&str> = schema.names().filter(is_shown).collect();
             output.rows(&schema, Glance::at(&shown), |rows| Ok(advised.write_rows(rows)?))?
         };
-        Ok(Outcome::default().remark(Weight::Note, advised.notes).summed_up(tally))
+        let outcome = Outcome::default().remark(Weight::Note, advised.notes);
+        Ok(outcome.accounting(advised.account, &adviser.wording).summed_up(tally))
     }
 }
 

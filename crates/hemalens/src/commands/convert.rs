@@ -1,9 +1,11 @@
 use std::path::PathBuf;
 
 use hemalens_app::Convert;
-use hemalens_app::options::{Kept, Reading};
+use hemalens_app::options::{Kept, Reading, SurveyOptions};
 
-use crate::options::{Global, LABORATORY_FILES, OutputArgs, WordingArgs, inputs};
+use crate::options::{
+    Global, LABORATORY_FILES, OutputArgs, PRINT_PROFILE, WordingArgs, inputs, print_profile,
+};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -11,6 +13,8 @@ pub struct Args {
     files: Vec<PathBuf>,
     #[command(flatten)]
     wording: WordingArgs,
+    #[arg(long, help = PRINT_PROFILE, conflicts_with_all = ["output", "format"])]
+    print_profile: bool,
     #[command(flatten)]
     read: Reading,
     #[command(flatten)]
@@ -20,6 +24,10 @@ pub struct Args {
 }
 
 pub fn run(args: Args, global: &Global) -> anyhow::Result<()> {
+    let (files, read) = (inputs(args.files), args.kept.and(args.read.load()?));
+    if args.print_profile {
+        return print_profile(files, read, SurveyOptions::default());
+    }
     let wording = args.wording.and(None, None).wording;
-    args.output.run(Convert { files: inputs(args.files), read: args.kept.and(args.read), wording }, global)
+    args.output.run(Convert { files, read, wording }, global)
 }

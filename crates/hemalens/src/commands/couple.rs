@@ -26,5 +26,5 @@ pub struct Args {
 
 pub fn run(Args { subjects, options, own, read, output }: Args, global: &Global) -> anyhow::Result<()> {
     let partners = Partners::of(inputs(subjects), &options)?;
-    output.run(Couple { partners, read: read.into(), own: own.into(), options }, global)
+    output.run(Couple { partners, read: read.load()?, own: own.into(), options }, global)
 }

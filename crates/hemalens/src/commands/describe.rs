@@ -25,7 +25,7 @@ pub struct Args {
 
 pub fn run(Args { file, features, labels, read, output }: Args, global: &Global) -> anyhow::Result<()> {
     output.run(
-        Describe { file: Input::path(file), cohort: labels.and(features, read), with_files: false },
+        Describe { file: Input::path(file), cohort: labels.and(features, read.load()?), with_files: false },
         global,
     )
 }

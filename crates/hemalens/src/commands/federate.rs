@@ -84,7 +84,7 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
     };
     let (python, order) = match args.action {
         Action::Ledger { kit } => return print_ledger(&kit),
-        Action::Trial { files, job, read } => (python()?, trial_order(&files, &job, read.into(), global)?),
+        Action::Trial { files, job, read } => (python()?, trial_order(&files, &job, read.load()?, global)?),
         Action::Provision { coordinator, sites, output } => {
             (python()?, provision_order(coordinator, &sites, &output)?)
         }
@@ -92,7 +92,7 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
             python()?,
             json!({"command": "party", "name": Kit::open(&kit, Role::Coordinator)?.name, "kit": text(&kit)?}),
         ),
-        Action::Site { kit, file, read } => (python()?, site_order(&kit, &file, read.into(), global)?),
+        Action::Site { kit, file, read } => (python()?, site_order(&kit, &file, read.load()?, global)?),
         Action::Train { kit, sites, job } => (python()?, train_order(&kit, sites, &job, global)?),
     };
     let mut engine = Command::new(python);

@@ -22,5 +22,5 @@ pub struct Args {
 pub fn run(args: Args, global: &Global) -> anyhow::Result<()> {
     let (model, files) = (model(args.model), inputs(args.files));
     let options = PredictOptions { seed: global.seed, ..args.options };
-    args.output.run(Predict { model, files, read: args.read.into(), options }, global)
+    args.output.run(Predict { model, files, read: args.read.load()?, options }, global)
 }

@@ -35,6 +35,6 @@ pub fn run(args: Args, global: &Global) -> anyhow::Result<()> {
         [] => People::Files(inputs(args.files)),
         _ => People::Values(args.value.into_iter().map(Into::into).collect()),
     };
-    let read = args.kept.and(args.read);
+    let read = args.kept.and(args.read.load()?);
     args.output.run(Screen { people, read, own: args.own.into(), options: args.options }, global)
 }

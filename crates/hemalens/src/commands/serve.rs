@@ -30,15 +30,19 @@ pub struct Args {
     /// Your laboratory's own thrombophilia limits
     #[arg(long, value_name = "FILE.toml")]
     thrombophilia_rules: Option<PathBuf>,
+    /// Your laboratory's names, codes, units and words, for files that come with no profile of their own
+    #[arg(long, value_name = "FILE.toml")]
+    profile: Option<PathBuf>,
 }
 
 pub fn run(args: Args, _: &Global) -> Result<()> {
     let token = |path| load::parse(&Input::path(path), |text| Ok(text.trim().to_owned()));
+    let [rules, profile] = [args.thrombophilia_rules, args.profile].map(|path| path.map(Input::path));
     let config = Config {
         address: (args.host, args.port).into(),
         token: args.token_file.map(token).transpose()?,
         tls: args.tls_cert.zip(args.tls_key).map(|(certificate, key)| TlsFiles { certificate, key }),
-        knowledge: Knowledge::new(&args.own.into(), args.thrombophilia_rules.map(Input::path).as_ref())?,
+        knowledge: Knowledge::new(&args.own.into(), rules.as_ref(), profile.as_ref())?,
     };
     // Even when quiet: with port 0 this line is the only way to learn the address.
     Ok(hemalens_server::serve(config, |url| {

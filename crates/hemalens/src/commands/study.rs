@@ -43,7 +43,7 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
     let (file, folder) = args.file.zip(args.output).context("give a cohort and -o")?;
     let study = Study {
         file: Input::path(file),
-        cohort: args.labels.and(args.features, args.read),
+        cohort: args.labels.and(args.features, args.read.load()?),
         recipe: Some(Input::path(args.recipe)),
         options: StudyOptions { seed: global.seed, ..args.options },
         folder: Some(folder.clone()),

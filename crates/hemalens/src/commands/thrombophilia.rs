@@ -1,9 +1,11 @@
 use std::path::PathBuf;
 
-use hemalens_app::options::Reading;
+use hemalens_app::options::{Reading, SurveyOptions};
 use hemalens_app::{Thrombophilia, WorkupTemplate, load};
 
-use crate::options::{Global, LABORATORY_FILES, OutputArgs, WordingArgs, inputs, print_built_in};
+use crate::options::{
+    Global, LABORATORY_FILES, OutputArgs, PRINT_PROFILE, WordingArgs, inputs, print_built_in, print_profile,
+};
 
 #[derive(clap::Args)]
 #[command(after_help = "A table has a row for each patient and day of sampling, or for each test.")]
@@ -24,6 +26,8 @@ pub struct Args {
     /// Print the built-in rules file, to edit and pass to --rules
     #[arg(long, conflicts_with_all = ["files", "output"])]
     print_rules: bool,
+    #[arg(long, help = PRINT_PROFILE, conflicts_with_all = ["output", "format", "template", "print_rules"])]
+    print_profile: bool,
     #[command(flatten)]
     read: Reading,
     #[command(flatten)]
@@ -37,6 +41,10 @@ pub fn run(args: Args, global: &Global) -> anyhow::Result<()> {
     if args.template {
         return args.output.run(WorkupTemplate, global);
     }
+    let (files, read) = (inputs(args.files), args.read.load()?);
+    if args.print_profile {
+        return print_profile(files, read, SurveyOptions { workups: true });
+    }
     let own = args.wording.and(args.rules, args.model);
-    args.output.run(Thrombophilia { files: inputs(args.files), read: args.read.into(), own }, global)
+    args.output.run(Thrombophilia { files, read, own }, global)
 }

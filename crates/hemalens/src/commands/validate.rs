@@ -29,7 +29,7 @@ pub fn run(args: Args, global: &Global) -> anyhow::Result<()> {
     let validation = Validate {
         model: model(args.model),
         file: Input::path(args.file),
-        cohort: args.labels.and(Features::default(), args.read),
+        cohort: args.labels.and(Features::default(), args.read.load()?),
         options: ValidateOptions { seed: global.seed, ..args.options },
         folder: Some(args.output.clone()),
     };

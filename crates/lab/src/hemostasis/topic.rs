@@ -180,7 +180,7 @@ impl Question {
     }
 
     /// The units that it may come in, with their factors.
-    pub(super) fn units(&self) -> Vec<(&str, f64)> {
+    pub(crate) fn units(&self) -> Vec<(&str, f64)> {
         match self.topic {
             Topic::Plt => Unit::usual(Analyte::Plt).map(|unit| (unit.name, unit.factor)).collect(),
             _ => self.units.iter().map(|(name, factor)| (name.as_str(), *factor)).collect(),

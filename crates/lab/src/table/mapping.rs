@@ -145,7 +145,10 @@ pub(crate) fn field_columns(layout: &Layout, options: &ReadOptions) -> Vec<Field
             FieldColumn {
                 field,
                 column,
-                span: stated_span.or(in_header).or_else(|| Span::named(layout.unit(column))),
+                span: stated_span
+                    .or(in_header)
+                    .or_else(|| Span::named(layout.unit(column)))
+                    .or(options.usual_span(field)),
             }
         };
         match options.chosen(field.key()).map(|header| (header, find_header(&layout.headers, header))) {

@@ -58,7 +58,7 @@ impl ResultColumn {
             })
             .collect();
         let series = mapping.analytes.iter().zip(&numbers).map(|((column, named), values)| {
-            let stated = match options.unit(named.analyte)? {
+            let stated = match options.unit_under(named.analyte, &named.unit)? {
                 Some(unit) => Stated::ByUser(unit),
                 None if !named.unit.is_empty() => Stated::Label(named.unit.clone()),
                 None if layout.headers[*column] == named.analyte.key() => Stated::OwnName,

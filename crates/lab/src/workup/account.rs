@@ -3,12 +3,13 @@
 use std::collections::BTreeSet;
 
 use hemalens_table::{Cell, Parameter};
-use hemalens_wording::{Message, list, message};
 
 use super::unread::names_drug;
 use crate::field::Field;
 use crate::hemostasis::{Topic, columns};
-use crate::{Error, Note, ReadOptions, Result, Table, quoted};
+use crate::{
+    ColumnSummary, Error, FileFormat, FileSummary, Note, ReadOptions, Result, Standing, Table, quoted,
+};
 
 const MOST_NAMED: usize = 30;
 
@@ -49,15 +50,18 @@ impl Account {
         self.topics.iter().any(|topic| !topic.is_general())
     }
 
-    /// Names the columns and tests that no rule reads.
-    pub fn unread(&self) -> Option<Message> {
-        let all = self.unread_columns.iter().chain(&self.unread_tests);
-        let (file, names) =
-            (self.file.clone(), list(", ", all.clone().take(MOST_NAMED).map(|name| quoted(name))));
-        match all.count() {
-            0 => None,
-            1..=MOST_NAMED => Some(message!(thrombophilia_reading.unread, file, names)),
-            _ => Some(message!(thrombophilia_reading.unread_and_more, file, names)),
+    pub fn summary(&self) -> FileSummary {
+        let unread = |header: &String| ColumnSummary {
+            header: header.clone(),
+            standing: Standing::Unread,
+            field: None,
+            unit: None,
+            unit_inferred: false,
+        };
+        FileSummary {
+            columns: self.unread_columns.iter().map(unread).collect(),
+            tests: self.unread_tests.iter().map(unread).collect(),
+            ..FileSummary::new(&self.file, FileFormat::WideTable)
         }
     }
 

@@ -3,7 +3,6 @@
 use std::io::Read;
 
 use hemalens_table::Cell;
-use hemalens_wording::Message;
 
 use super::account::{self, Account};
 use super::patients::Patients;
@@ -16,15 +15,15 @@ use crate::message::hl7::Hl7Reader;
 use crate::message::{astm, fhir};
 use crate::record::Event;
 use crate::table::Names;
-use crate::{FileFormat, Input, Note, ReadOptions, Result, Table};
+use crate::{FileFormat, FileSummary, Input, Note, ReadOptions, Result, Table};
 
 pub struct Workups {
     /// In order of first appearance.
     pub patients: Vec<Workup>,
     /// How the inputs were read.
     pub notes: Vec<Note>,
-    /// For each input that has any, the columns and tests that no rule reads.
-    pub unread: Vec<Message>,
+    /// The account of each input.
+    pub files: Vec<FileSummary>,
     tables: Vec<Table>,
 }
 
@@ -64,7 +63,7 @@ impl Workups {
         Ok(Self {
             patients,
             notes: notes.chain(skipped).chain(controls).collect(),
-            unread: accounts.iter().filter_map(Account::unread).collect(),
+            files: accounts.iter().map(Account::summary).collect(),
             tables,
         })
     }

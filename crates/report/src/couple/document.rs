@@ -2,13 +2,15 @@
 
 use hemalens_advise::couples::{Couple, Couples};
 use hemalens_clinic::couple::Risk;
+use hemalens_lab::AccountLines;
 use hemalens_wording::{Message, Wording, message};
 
 use super::diagram;
+use crate::account;
 use crate::page::{Html, Page, Table, Tone};
 
-pub fn page(couples: &Couples) -> Page {
-    let (words, mut body) = (&couples.wording, Html::new());
+pub fn page(couples: &Couples, account: &AccountLines) -> Page {
+    let (words, mut body) = (&couples.wording, account::section(account, &couples.wording));
     for unpaired in &couples.unpaired {
         let title = message!(counseling.unpaired, couple = unpaired.key.clone());
         body.callout(Tone::Caution, words.say(&title), words.say(&unpaired.problem));

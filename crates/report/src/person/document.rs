@@ -2,17 +2,20 @@
 
 use hemalens_advise::screening::{Explained, ExplainedSample, Screening};
 use hemalens_clinic::screening::{Anemia, Finding, Iron, Urgency};
+use hemalens_lab::AccountLines;
 use hemalens_wording::{Message, Wording, message};
 
 use super::{measured, score};
-use crate::format;
 use crate::page::{Html, Page, Table, Tone};
+use crate::{account, format};
 
 /// Past this many people a report gives tables in place of plots, so that a browser can still open it.
 const MOST_WITH_PLOTS: usize = 200;
 
-pub fn page(run: &Explained) -> Page {
+pub fn page(run: &Explained, account: &AccountLines) -> Page {
     let (words, mut body) = (&run.wording, Html::new());
+    // It is on the summary, or on the only person's page.
+    let mut account = account::section(account, words);
     if run.people.len() != 1 {
         let headers = [words.say(&message!(report.finding)), words.say(&message!(report.samples))];
         let mut findings = Table::new(words.say(&message!(report.findings)), headers);
@@ -20,21 +23,25 @@ pub fn page(run: &Explained) -> Page {
             findings.row([words.say(&finding.message()), format::count(count)]);
         }
         let mut summary = Html::new();
-        summary.lead(words.join(run.tally.sentences(), " ")).table(&findings);
+        summary
+            .lead(words.join(run.tally.sentences(), " "))
+            .table(&findings)
+            .append(std::mem::take(&mut account));
         body.sheet(summary);
     }
     for person in &run.people {
-        body.sheet(report(run, person));
+        body.sheet(report(run, person, std::mem::take(&mut account)));
     }
     Page::new(words.say(&message!(report.title)), "", body).worded(words)
 }
 
-fn report(run: &Explained, person: &ExplainedSample) -> Html {
+fn report(run: &Explained, person: &ExplainedSample, account: Html) -> Html {
     let (words, mut html) = (&run.wording, Html::new());
     html.title(words.say(&message!(report.sample, id = person.sample.id.clone())));
     html.paragraph(measured::person(&person.sample, words)).append(conclusion(&person.screening, words));
     html.columns([measured::values(person, words), interpretation(person, words)]);
     html.append(score::section(run, person, run.people.len() <= MOST_WITH_PLOTS));
+    html.append(account);
     html.note(words.say(&message!(report.assumptions, rules = run.rules.clone(), model = run.model.clone())));
     html.signature(words);
     html

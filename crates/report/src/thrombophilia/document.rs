@@ -4,6 +4,7 @@ use hemalens_advise::thrombophilia::{Advised, Tally};
 use hemalens_wording::message;
 
 use super::patient;
+use crate::account;
 use crate::format::count;
 use crate::page::{Html, Page, Table};
 
@@ -11,7 +12,7 @@ pub fn page(advised: &Advised) -> (Page, Tally) {
     let (mut pages, mut tally, patients) = (Html::new(), Tally::default(), advised.patients().len());
     let say = |message| advised.wording().say(&message);
     // What was not read must show in print: on the summary, or on the only patient's page.
-    let mut notes = Html::new();
+    let mut notes = account::section(&advised.account, advised.wording());
     advised.notes.iter().for_each(|note| _ = notes.note(note.to_string()));
     for advice in advised.patients() {
         let mut page = patient::page(&advice, advised);

@@ -49,7 +49,9 @@ fn results(formats: &[Format]) -> Value {
         "headers": {
             "Hemalens-Summary": header("What was counted, such as samples and referrals"),
             "Hemalens-Problems": header("The number of things that could not be read, such as damaged messages"),
-            "Hemalens-Notes": header("Those problems, and what was inferred or skipped, as a JSON array"),
+            "Hemalens-Unread": header("The number of columns and tests that were not understood"),
+            "Hemalens-Notes": header("Those problems and names, and what was inferred or skipped, as a JSON array"),
+            "Hemalens-Account": header("What was read, and what has no bearing, as a JSON array"),
         },
         "content": content,
     })

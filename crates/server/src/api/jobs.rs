@@ -6,7 +6,7 @@ use hemalens_app::options::{
 };
 use hemalens_app::{
     Convert, Couple, Describe, Format, Partners, People, Predict, Screen, Simulate, Thrombophilia,
-    WorkupTemplate,
+    WorkupTemplate, load,
 };
 use hemalens_lab::ReadOptions;
 use indexmap::IndexMap;
@@ -29,8 +29,8 @@ const MOST_SIMULATED: u64 = 100_000;
 pub async fn screen_file(app: State, wanted: Wanted, query: Query, mut upload: Upload) -> Result<Response> {
     let is_quick = upload.is_quick() && wanted.format != Format::Html;
     let (people, own) = (People::Files(upload.take(Part::File)), app.own(&query, &mut upload)?);
-    app.answer(Screen { people, read: query.reading()?, own, options: query.parse()? }, wanted, is_quick)
-        .await
+    let read = app.reading(&query, &mut upload)?;
+    app.answer(Screen { people, read, own, options: query.parse()? }, wanted, is_quick).await
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -56,7 +56,9 @@ pub async fn screen_person(app: State, wanted: Wanted, query: Query, mut upload:
         Value::String(text) => Some((field, text)),
         other => Some((field, other.to_string())),
     });
-    let mut read = query.reading()?;
+    // The server's profile is about its files: typed values are in the product's units unless they say otherwise.
+    let profile = upload.take(Part::Profile).last().map(load::profile).transpose()?;
+    let mut read = query.reading(profile.unwrap_or_default())?;
     read.units.extend(units);
     let (people, own) = (People::Values(pairs.collect()), app.own(&query, &mut upload)?);
     app.answer(Screen { people, read, own, options: query.parse()? }, wanted, is_quick).await
@@ -66,7 +68,8 @@ pub async fn screen_person(app: State, wanted: Wanted, query: Query, mut upload:
 #[utoipa::path(post, path = "/api/v1/convert", params(Reading, Kept))]
 pub async fn convert(app: State, wanted: Wanted, query: Query, mut upload: Upload) -> Result<Response> {
     let (files, wording) = (upload.take(Part::File), upload.take(Part::Wording).pop());
-    app.answer(Convert { files, read: query.reading()?, wording }, wanted, false).await
+    let read = app.reading(&query, &mut upload)?;
+    app.answer(Convert { files, read, wording }, wanted, false).await
 }
 
 /// Each partner's states, joined by `+`.
@@ -91,14 +94,16 @@ pub async fn stated(app: State, wanted: Wanted, query: Query, mut upload: Upload
 #[utoipa::path(post, path = "/api/v1/couples", params(CoupleOptions, ModelQuery, Reading, Kept))]
 pub async fn from_file(app: State, wanted: Wanted, query: Query, mut upload: Upload) -> Result<Response> {
     let (partners, own) = (Partners::Files(upload.take(Part::File)), app.own(&query, &mut upload)?);
-    app.answer(Couple { partners, read: query.reading()?, own, options: query.parse()? }, wanted, false).await
+    let read = app.reading(&query, &mut upload)?;
+    app.answer(Couple { partners, read, own, options: query.parse()? }, wanted, false).await
 }
 
 /// Applies the thrombophilia criteria to work-ups, with the opinions of any models beside them
 #[utoipa::path(post, path = "/api/v1/thrombophilia", params(ModelQuery, Reading, Kept))]
 pub async fn assess(app: State, wanted: Wanted, query: Query, mut upload: Upload) -> Result<Response> {
     let (files, own) = (upload.take(Part::File), app.own(&query, &mut upload)?);
-    app.answer(Thrombophilia { files, read: query.reading()?, own }, wanted, false).await
+    let read = app.reading(&query, &mut upload)?;
+    app.answer(Thrombophilia { files, read, own }, wanted, false).await
 }
 
 /// Gives a blank sheet of work-ups, with its columns explained
@@ -110,15 +115,16 @@ pub async fn template(app: State, wanted: Wanted) -> Result<Response> {
 /// Reports a cohort's data quality, tables, tests and plots
 #[utoipa::path(post, path = "/api/v1/describe", params(Labels, Features, Reading))]
 pub async fn describe(app: State, wanted: Wanted, query: Query, mut upload: Upload) -> Result<Response> {
-    app.answer(Describe { file: upload.cohort()?, cohort: query.cohort()?, with_files: false }, wanted, false)
-        .await
+    let cohort = query.cohort(app.reading(&query, &mut upload)?)?;
+    app.answer(Describe { file: upload.cohort()?, cohort, with_files: false }, wanted, false).await
 }
 
 /// Scores new rows with a model
 #[utoipa::path(post, path = "/api/v1/predict", params(ModelQuery, PredictOptions, Reading))]
 pub async fn predict(app: State, wanted: Wanted, query: Query, mut upload: Upload) -> Result<Response> {
     let (files, model) = (upload.take(Part::File), app.model(&query, &mut upload)?);
-    app.answer(Predict { model, files, read: query.reading()?, options: query.parse()? }, wanted, false).await
+    let read = app.reading(&query, &mut upload)?;
+    app.answer(Predict { model, files, read, options: query.parse()? }, wanted, false).await
 }
 
 /// Gives a synthetic cohort

@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use axum::Json;
-use hemalens_app::options::{Kept, Reading};
+use hemalens_app::Survey;
+use hemalens_app::options::{Kept, Reading, SurveyOptions};
 use hemalens_lab::{FileSummary, Table, parse};
 use serde::Serialize;
 use utoipa::ToSchema;
@@ -17,13 +18,28 @@ use crate::upload::Upload;
 /// A column with more distinct values than this is no target, and may hold identifiers.
 const MOST_LABELS: usize = 30;
 
-/// Shows how each file's columns and units are read
-#[utoipa::path(post, path = "/api/v1/read", params(Reading, Kept),
-    responses((status = 200, description = "Format, columns, units and notes", body = Vec<Object>)))]
-pub async fn read(app: State, query: Query, mut upload: Upload) -> Result<Json<Vec<FileSummary>>> {
-    let options = query.reading()?;
-    app.aside(move || Ok(Json(hemalens_lab::read(&upload.take(Part::File), &options)?.files().to_vec())))
-        .await
+/// Gives each file's whole account: which columns, tests and comments are read, irrelevant or unread
+#[utoipa::path(post, path = "/api/v1/read", params(SurveyOptions, Reading, Kept),
+    responses((status = 200, description = "Format, columns, tests, comments, units and notes", body = Vec<Object>)))]
+pub async fn read(app: State, query: Query, upload: Upload) -> Result<Json<Vec<FileSummary>>> {
+    let survey = survey(&app, &query, upload)?;
+    app.aside(move || Ok(Json(survey.account()?))).await
+}
+
+/// Gives a profile for these files, to edit and send back as the part `profile`
+#[utoipa::path(post, path = "/api/v1/profile", params(SurveyOptions, Reading, Kept),
+    responses((status = 200, description = "The profile, in TOML", content_type = "text/plain")))]
+pub async fn profile(app: State, query: Query, upload: Upload) -> Result<String> {
+    let survey = survey(&app, &query, upload)?;
+    app.aside(move || Ok(survey.draft_profile()?)).await
+}
+
+fn survey(app: &State, query: &Query, mut upload: Upload) -> Result<Survey> {
+    Ok(Survey {
+        read: app.reading(query, &mut upload)?,
+        files: upload.take(Part::File),
+        options: query.parse()?,
+    })
 }
 
 #[derive(Serialize, ToSchema)]
@@ -31,17 +47,21 @@ pub struct LabelledColumn {
     header: String,
     /// Each distinct value with its count, where there are few.
     labels: BTreeMap<String, usize>,
+    /// Whether the profile or the query says that it has no bearing.
+    ignored: bool,
 }
 
 /// Lists any table's columns, with the labels of those that could be a study's target
 #[utoipa::path(post, path = "/api/v1/table", params(Reading, Kept),
     responses((status = 200, description = "The columns", body = Vec<LabelledColumn>)))]
 pub async fn table(app: State, query: Query, mut upload: Upload) -> Result<Json<Vec<LabelledColumn>>> {
+    let read = app.reading(&query, &mut upload)?;
     app.aside(move || {
-        let table = hemalens_lab::read_table(&upload.cohort()?, &query.reading()?, usize::MAX)?;
+        let table = hemalens_lab::read_table(&upload.cohort()?, &read, usize::MAX)?;
         let column = |(at, header): (usize, &String)| LabelledColumn {
             header: header.clone(),
             labels: labels(&table, at),
+            ignored: read.profile.ignores(header),
         };
         Ok(Json(table.headers().iter().enumerate().map(column).collect()))
     })

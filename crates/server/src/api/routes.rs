@@ -22,6 +22,7 @@ pub fn router(knowledge: Knowledge) -> Router {
         .routes(routes!(jobs::screen_person))
         .routes(routes!(jobs::convert))
         .routes(routes!(reading::read))
+        .routes(routes!(reading::profile))
         .routes(routes!(reading::table))
         .routes(routes!(jobs::stated))
         .routes(routes!(jobs::from_file))

@@ -5,12 +5,14 @@ use std::sync::Arc;
 use axum::http::StatusCode;
 use axum::response::Response;
 use hemalens_app::{Destination, Job, Knowledge, Model, Own, load};
+use hemalens_lab::ReadOptions;
 use hemalens_table::Input;
 use serde::Deserialize;
 use tokio::sync::Semaphore;
 use utoipa::{IntoParams, ToSchema};
 
 use super::store::Studies;
+use crate::operation::Part;
 use crate::problem::{Problem, Result};
 use crate::query::{KnownParameters, Query};
 use crate::representation::Wanted;
@@ -86,6 +88,11 @@ impl App {
             Ok(wanted.answer(body, &outcome))
         };
         if is_quick { work() } else { self.aside(work).await }
+    }
+
+    /// The query's options, under the profile that the request sends, or else the server's.
+    pub fn reading(&self, query: &Query, upload: &mut Upload) -> Result<ReadOptions> {
+        query.reading(self.knowledge.profile(upload.take(Part::Profile).last())?)
     }
 
     /// The rules, models and wording that a request names or sends.

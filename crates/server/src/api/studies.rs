@@ -33,7 +33,7 @@ pub async fn start(app: State, query: Query, mut upload: Upload) -> Result<(Stat
         (Some(_), Some(_)) => return Err(Problem::malformed("name a recipe or send one, not both")),
         (named, sent) => sent.or(named.map(|name| Input::bytes("the recipe", name.into_bytes()))),
     };
-    let (cohort, options) = (query.cohort()?, query.parse()?);
+    let (cohort, options) = (query.cohort(app.reading(&query, &mut upload)?)?, query.parse()?);
     let check = move || Ok(Study { file: upload.cohort()?, cohort, recipe, options, folder: None }.check()?);
     let study = app.aside(check).await?;
     let (status, cancel) = app.studies.add()?;
@@ -48,7 +48,8 @@ pub async fn start(app: State, query: Query, mut upload: Upload) -> Result<(Stat
 #[utoipa::path(post, path = "/api/v1/validate", params(ModelQuery, Labels, ValidateOptions, Reading),
     responses((status = 201, description = "The validation is done", body = Status)))]
 pub async fn validate(app: State, query: Query, mut upload: Upload) -> Result<(StatusCode, Json<Status>)> {
-    let (model, cohort, options) = (app.model(&query, &mut upload)?, query.cohort()?, query.parse()?);
+    let (model, cohort, options) =
+        (app.model(&query, &mut upload)?, query.cohort(app.reading(&query, &mut upload)?)?, query.parse()?);
     let kept = app.clone();
     let work = move || {
         let finished = Validate { model, file: upload.cohort()?, cohort, options, folder: None }.run()?;

@@ -1,7 +1,6 @@
 //! How a table was read, in a few lines for the person who gave it.
 
 use hemalens_lab::quoted;
-use indexmap::IndexMap;
 
 use super::Cohort;
 use crate::error::listed;
@@ -28,15 +27,7 @@ impl Cohort {
                 .map(|left| format!("Rows left out, {}: {}.", left.reason, left.rows)),
         );
         lines.push(format!("Features: {}.", listed(self.features.iter().map(|feature| &feature.name))));
-        let mut by_reason = IndexMap::<&str, Vec<&str>>::new();
-        for column in &self.flow.columns_left_out {
-            by_reason.entry(&column.reason).or_default().push(&column.name);
-        }
-        lines.extend(
-            by_reason
-                .into_iter()
-                .map(|(reason, names)| format!("Columns left out, {reason}: {}.", listed(names))),
-        );
+        lines.extend(self.flow.column_lines());
         lines.extend(self.notes.iter().cloned());
         lines.extend(self.flawed.iter().take(CELLS_SHOWN).map(|cell| {
             let warning = cell.flaw.warning(quoted(&cell.column) + ":", quoted(&cell.value));

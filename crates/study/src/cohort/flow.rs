@@ -1,6 +1,9 @@
 //! The account of what a cohort leaves out.
 
+use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
+
+use crate::error::listed;
 
 /// What became of the table's rows and columns.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -24,6 +27,16 @@ pub struct LeftOutColumn {
 }
 
 impl Flow {
+    /// The columns left out, in a line for each reason.
+    pub fn column_lines(&self) -> Vec<String> {
+        let mut by_reason = IndexMap::<&str, Vec<&str>>::new();
+        for column in &self.columns_left_out {
+            by_reason.entry(&column.reason).or_default().push(&column.name);
+        }
+        let line = |(reason, names)| format!("Columns left out, {reason}: {}.", listed(names));
+        by_reason.into_iter().map(line).collect()
+    }
+
     /// Keeps the rows that pass, and counts the others.
     pub(super) fn keep(
         &mut self,

@@ -58,6 +58,8 @@ pub(super) fn features(
         let is_repeated = !seen.insert(header);
         let outcome = if dropped.contains(&column) {
             Err("dropped on request")
+        } else if options.read.profile.ignores(header) {
+            Err("ignored on request")
         } else if !options.features.is_empty() && features.iter().any(|feature| feature.name == *header) {
             continue;
         } else if !options.features.is_empty() {

@@ -11,7 +11,7 @@ use ndarray::Array2;
 use rustc_hash::FxHashMap;
 
 use super::columns::Columns;
-use super::{Classes, Cohort, CohortOptions, Flow, identity, infer};
+use super::{Classes, Cohort, CohortOptions, Flow, LeftOutColumn, identity, infer};
 use crate::encode::cell::range_without_codes;
 use crate::encode::needs::{self, can_give};
 use crate::encode::table::{Encoded, TableEncoder};
@@ -97,6 +97,14 @@ impl Cohort {
         );
         let encoder = TableEncoder::new(table, &options.read, &features)?;
         let read_as = &encoder.samples.columns;
+        if given.features.is_some() {
+            let is_reserved =
+                |name: &str| [target].iter().chain(&group).any(|&at| table.headers()[at] == name);
+            let unused = needs::unused(&features, read_as, false).filter(|name| !is_reserved(name));
+            let left_out =
+                |name: &str| LeftOutColumn { name: name.into(), reason: "not in the model".into() };
+            flow.columns_left_out = unused.map(left_out).collect();
+        }
         let present = needs::analytes(read_as);
         let indices: Vec<Analyte> =
             INDICES.into_iter().filter(|&analyte| can_give(present, analyte)).collect();

@@ -14,6 +14,12 @@ use crate::{Feature, Kind, Result};
 pub(crate) const AGE: [&str; 3] = ["age_years", "age_and_sex", "birth_date"];
 pub(crate) const SEX: [&str; 2] = ["sex", "age_and_sex"];
 
+/// The indices that follow from each other.
+const NORMAL_INDICES: [(Analyte, f64); 6] = {
+    use Analyte::{Hb, Hct, Mch, Mchc, Mcv, Rbc};
+    [(Rbc, 5.0), (Hb, 15.0), (Hct, 45.0), (Mcv, 90.0), (Mch, 30.0), (Mchc, 33.3)]
+};
+
 fn fields_of(kind: &Kind) -> &'static [&'static str] {
     match kind {
         Kind::Age => &AGE,
@@ -46,10 +52,47 @@ pub(crate) fn read_any(features: &[Feature], inputs: &[Input], options: &ReadOpt
     let tables = if has_results { Tables::Any } else { Tables::WithoutResults };
     let is_idle = |key: &&str| !features.iter().any(|feature| fields_of(&feature.kind).contains(key));
     let ignored = AGE.into_iter().chain(SEX).filter(is_idle).collect();
+    check_heeded(features, options)?;
     let reader = hemalens_lab::read(inputs, &reading(features, options, tables, ignored))?;
     // Messages have no columns to show whether they tell age and sex.
     check_reader(features.iter().filter(|f| !reader.is_joined() || fields_of(&f.kind).is_empty()), &reader)?;
     Ok(reader)
+}
+
+/// A model cannot do without a column that the user said to ignore.
+pub(crate) fn check_heeded(features: &[Feature], options: &ReadOptions) -> Result<()> {
+    let by_name = features.iter().filter(|feature| !feature.is_found_by_meaning());
+    let ignored: Vec<_> = by_name.map(|it| &it.name).filter(|name| options.profile.ignores(name)).collect();
+    require!(ignored.is_empty(), "the model needs {}, which must not be ignored", listed(ignored));
+    Ok(())
+}
+
+/// The names of the columns or tests from which no feature, and no row's id, can come. Where rows are joined, the
+/// fields about a sample decide which belong together.
+pub(crate) fn unused<'a>(
+    features: &'a [Feature],
+    columns: &'a [ColumnSummary],
+    is_joined: bool,
+) -> impl Iterator<Item = &'a str> {
+    let needs = |is_one: &dyn Fn(&Feature) -> bool| features.iter().any(is_one);
+    let is_used = move |column: &ColumnSummary| {
+        let is_named = |it: &Feature| parse::name_key(&it.name) == parse::name_key(&column.header);
+        needs(&is_named)
+            || column.field.is_some_and(|key| match Analyte::from_key(key) {
+                // A missing red-cell index follows from the others.
+                Some(own) => needs(&|feature| {
+                    feature.analyte().is_some_and(|it| it == own || [it, own].iter().all(is_index))
+                }),
+                None if is_joined || ["id", "serial"].contains(&key) => true,
+                None if ["collected_at", "age_unit"].contains(&key) => needs(&|it| it.kind == Kind::Age),
+                None => needs(&|feature| fields_of(&feature.kind).contains(&key)),
+            })
+    };
+    columns.iter().filter(move |column| !is_used(column)).map(|column| column.header.as_str())
+}
+
+fn is_index(analyte: &Analyte) -> bool {
+    NORMAL_INDICES.iter().any(|(index, _)| index == analyte)
 }
 
 /// Tables that are not joined must each have every feature.
@@ -133,9 +176,7 @@ pub(crate) fn analytes(columns: &[ColumnSummary]) -> AnalyteSet {
 
 /// Whether these analytes include one, or imply it.
 pub(crate) fn can_give(present: AnalyteSet, wanted: Analyte) -> bool {
-    use Analyte::{Hb, Hct, Mch, Mchc, Mcv, Rbc};
-    let normal = [(Rbc, 5.0), (Hb, 15.0), (Hct, 45.0), (Mcv, 90.0), (Mch, 30.0), (Mchc, 33.3)];
-    let known = normal.into_iter().filter(|(analyte, _)| present.contains(*analyte));
+    let known = NORMAL_INDICES.into_iter().filter(|(analyte, _)| present.contains(*analyte));
     let sample = known.fold(Sample::default(), |sample, (analyte, value)| sample.with(analyte, value));
     present.contains(wanted) || sample.derived(wanted).is_some()
 }

@@ -68,6 +68,7 @@ impl<'a> TableEncoder<'a> {
         let has_age = features.iter().any(|feature| feature.kind == Kind::Age);
         let ignored = HISTORY.into_iter().chain(DATES.into_iter().filter(|_| !has_age)).collect();
         let options = needs::reading(features, options, Tables::Any, ignored);
+        needs::check_heeded(features, &options)?;
         let samples = TableSamples::new(table, &options)?;
         needs::check(features.iter(), table.name(), &samples.columns, needs::analytes(&samples.columns))?;
         let column = |feature: &Feature| match feature.kind {

@@ -1,0 +1,74 @@
+//! How files are read, with no results: their account, and a first profile for them.
+
+use hemalens_lab::parse::DateStyle;
+use hemalens_lab::workup::Workups;
+use hemalens_lab::{
+    ColumnSummary, DateOrder, FileFormat, FileSummary, Profile, ReadOptions, Standing, Table, TableSamples,
+    draft_profile,
+};
+use hemalens_study::read_cohort;
+use hemalens_table::Input;
+
+use crate::options::SurveyOptions;
+use crate::{Error, Result};
+
+pub struct Survey {
+    pub files: Vec<Input>,
+    pub read: ReadOptions,
+    pub options: SurveyOptions,
+}
+
+impl Survey {
+    pub fn account(&self) -> Result<Vec<FileSummary>> {
+        if self.options.workups {
+            return Ok(Workups::read(&self.files, &self.read)?.files);
+        }
+        let mut reader = hemalens_lab::read(&self.files, &self.read)?;
+        // The account is whole only at the end of the files.
+        reader.by_ref().try_for_each(|batch| batch.map(|batch| batch.for_each(|_| ())))?;
+        Ok(reader.files().to_vec())
+    }
+
+    /// A table that is refused gets one too, since it may be what the table lacks.
+    pub fn draft_profile(self) -> Result<String> {
+        let files = self.files.iter().map(Input::rereadable).collect::<Result<_, _>>()?;
+        let survey = Self { files, ..self };
+        let tables = || survey.files.iter().map(|file| read_cohort(file, &survey.read).ok());
+        let (files, refusal) = match survey.account() {
+            Ok(files) => (files, None),
+            Err(refusal) => {
+                let files = tables().map(|table| Some(survey.columns_of(&table?))).collect::<Option<_>>();
+                (files.ok_or_else(|| refusal.clone())?, Some(refusal))
+            }
+        };
+        let shown = tables().zip(&files).filter_map(|(table, file)| date_order(&table?, file));
+        let dates = shown.map(Some).reduce(|first, next| first.filter(|_| first == next)).flatten();
+        let cause = refusal.as_ref().map(Error::to_string);
+        let draft = draft_profile(&files, &survey.read, dates, cause.as_deref());
+        // The fault is then in the options.
+        refusal.filter(|_| Profile::from_toml(&draft).is_err()).map_or(Ok(draft), Err)
+    }
+
+    fn columns_of(&self, table: &Table) -> FileSummary {
+        let unread = |header: &String| ColumnSummary {
+            header: header.clone(),
+            standing: Standing::Unread,
+            field: None,
+            unit: None,
+            unit_inferred: false,
+        };
+        let known = TableSamples::new(table, &self.read).ok().filter(|_| !self.options.workups);
+        let columns =
+            known.map_or_else(|| table.headers().iter().map(unread).collect(), |known| known.columns);
+        FileSummary { columns, ..FileSummary::new(table.name(), FileFormat::WideTable) }
+    }
+}
+
+/// The order that the columns of dates show.
+fn date_order(table: &Table, file: &FileSummary) -> Option<DateOrder> {
+    let is_date = |key: &str| ["_at", "_on", "_date"].iter().any(|end| key.ends_with(end));
+    let columns = file.columns.iter().filter(|column| column.field.is_some_and(is_date));
+    let cells = columns.filter_map(|column| table.find(&column.header)).flat_map(|at| table.cells(at));
+    let style = DateStyle::of(cells);
+    [DateOrder::DayFirst, DateOrder::MonthFirst].into_iter().find(|order| style == (*order).into())
+}
