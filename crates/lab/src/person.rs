@@ -1,15 +1,19 @@
 //! The facts about the person, from a table's cells or a message's fields.
 //!
 //! Doubt never reassures: a transfusion that cannot be dated is undated, and an unreadable answer about a
-//! transplant is a yes.
+//! transplant is a yes. Facts that cannot all be true, and an age that may be a child's, raise a doubt.
 
-use hemalens_table::parse::{self, DateError, DateStyle, Span, WORDS, name_key, today};
+use hemalens_table::parse::{self, DateError, DateStyle, Span, WORDS, is_future, name_key, today};
 use hemalens_table::{Cell, rounded};
 use hemalens_wording::message;
 use jiff::civil::Date;
 
 use crate::field::Field;
 use crate::{Moment, ReadOptions, Sample, Sex, Transfusion, quoted};
+
+/// From this age, an adult's limits apply whatever the age is.
+const ADULT_YEARS: f64 = 15.0;
+const CHILDBEARING_YEARS: std::ops::Range<f64> = 9.0..65.0;
 
 /// How one file writes dates and sex.
 #[derive(Clone, Debug, Default)]
@@ -33,12 +37,22 @@ impl Readings {
     fn certain(self) -> Option<Date> {
         (self.0[0] == self.0[1]).then_some(self.0[0])
     }
+
+    /// Without a reading that lies in the future.
+    fn past(self) -> Option<Self> {
+        let [a, b] = self.0.map(|date| (!is_future(date)).then_some(date));
+        Some(Self([a.or(b)?, b.or(a)?]))
+    }
 }
 
 /// Takes fields in any order, and settles those that depend on each other in [`finish`](Self::finish).
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Person {
     birth: Option<Readings>,
+    /// The two readings are the ends of a month or a year.
+    birth_is_partial: bool,
+    /// An age or a birth date was given, and not understood.
+    age_is_unread: bool,
     collected: Option<Readings>,
     transfused: Option<Readings>,
     transfusion_reported: bool,
@@ -86,6 +100,8 @@ impl Person {
             _ => self.read_history(field, text, span, how.dates, sample),
         };
         if !understood && !WORDS.unknown.has(text) {
+            self.age_is_unread |=
+                field == Field::BirthDate || (field == Field::AgeYears && !is_adult_group(text));
             let text = quoted(text);
             sample.warnings.push(match field {
                 Field::Sex => message!(person.unread_sex, text),
@@ -127,8 +143,11 @@ impl Person {
             Field::ControlRun => sample.control |= parse::yes_no(text) == Some(true),
             Field::Specimen => sample.control |= WORDS.control.has_a_word_of(text),
             Field::BirthDate => {
-                self.birth = readings(dates.moment(text));
-                return self.birth.is_some();
+                let whole = readings(dates.moment(text));
+                self.birth_is_partial = whole.is_none();
+                self.birth = whole.or_else(|| dates.period(text).map(Readings));
+                // Analyzers fill a field that nobody entered with zeros.
+                return self.birth.is_some() || text.chars().all(|c| "0-/.: ".contains(c));
             }
             Field::CollectedAt => {
                 let moment = dates.moment(text);
@@ -196,12 +215,13 @@ impl Person {
         if self.transfusion_reported {
             self.date_transfusion(sample);
         }
-        // A stated "0" or "1" is too coarse for an infant, whose birth date says more.
-        let is_coarse = |years: f64| years < 2.0 && self.collected.is_some();
-        if let Some(birth) = self.birth.filter(|_| sample.age_years.is_none_or(is_coarse)) {
-            let on = self.collected.unwrap_or_else(|| Readings([reported.unwrap_or_else(today); 2]));
-            self.derive_age(birth, on, sample);
+        if let Some(birth) = self.birth {
+            self.settle_age(birth, reported, sample);
         }
+        if self.age_is_unread && sample.age_years.is_none() {
+            sample.doubts.raise(message!(doubt.unread_age));
+        }
+        doubt_contradictions(sample);
     }
 
     fn date_transfusion(&self, sample: &mut Sample) {
@@ -213,36 +233,128 @@ impl Person {
         }
     }
 
-    fn derive_age(&mut self, birth: Readings, on: Readings, sample: &mut Sample) {
-        let ages = [0, 1].map(|order| years_between(birth.0[order], on.0[order]));
-        sample.age_years = match ages {
-            [Some(a), Some(b)] if a == b => Some(a),
-            [Some(a), Some(b)] if a.min(b) >= 18.0 || (a.min(b) >= 2.0 && a.floor() == b.floor()) => {
-                Some(a.min(b).floor())
-            }
-            [Some(a), Some(b)] if sample.age_years.is_none() => {
-                self.age_is_ambiguous = true;
-                sample.warnings.push(message!(person.unclear_age, first = a, second = b));
-                Some(a.min(b))
-            }
-            [Some(_), Some(_)] => sample.age_years,
-            [None, None] => {
-                sample.warnings.push(message!(person.impossible_age));
-                sample.age_years
-            }
-            [a, b] => a.or(b),
+    fn settle_age(&mut self, birth: Readings, reported: Option<Date>, sample: &mut Sample) {
+        let collected = self.collected.and_then(Readings::past);
+        let dated = collected.or(reported.filter(|date| !is_future(*date)).map(|date| Readings([date; 2])));
+        let on = dated.unwrap_or_else(|| Readings([today(); 2]));
+        let [first, last] = birth.0;
+        let ages = if self.birth_is_partial {
+            let (earlier, later) = (on.0[0].min(on.0[1]), on.0[0].max(on.0[1]));
+            [years_between(last.min(earlier), earlier), years_between(first, later)]
+        } else {
+            [years_between(first, on.0[0]), years_between(last, on.0[1])]
         };
+        let (a, b) = match ages {
+            [Some(a), Some(b)] => (a, b),
+            [Some(age), None] | [None, Some(age)] if !self.birth_is_partial => (age, age),
+            _ => {
+                sample.warnings.push(message!(person.impossible_age));
+                // A birth in 1900 or before stands for one that is not known.
+                if first > on.0[0] || sample.age_years.is_none() {
+                    sample.doubts.raise(message!(doubt.impossible_birth));
+                }
+                return;
+            }
+        };
+        let (youngest, oldest) = (a.min(b), a.max(b));
+        let is_one_age = |adult: f64| youngest >= adult || (youngest >= 2.0 && a.floor() == b.floor());
+        let derived = if a != b && is_one_age(ADULT_YEARS) { youngest.floor() } else { youngest };
+
+        if let Some(stated) = sample.age_years {
+            // Without the sample's date, the birth date gives only the most that the age can be.
+            let is_too_low = dated.is_some() && (youngest > stated + 1.5 || (stated < 1.0 && youngest > 1.1));
+            let is_too_high = stated > oldest + 1.5 || (stated > 1.1 && oldest < 0.9);
+            if (is_too_low || is_too_high) && stated.min(youngest) < ADULT_YEARS {
+                sample.doubts.raise(message!(doubt.two_ages, stated, derived));
+            } else if stated < 2.0 && collected.is_some() && a == b {
+                // A stated "0" or "1" is too coarse for an infant, whose birth date says more.
+                sample.age_years = Some(derived);
+            }
+            return;
+        }
+        sample.age_years = Some(derived);
+        if a != b && !self.birth_is_partial && !is_one_age(18.0) {
+            self.age_is_ambiguous = true;
+            sample.warnings.push(message!(person.unclear_age, first = a, second = b));
+        }
+        if a != b && oldest >= 1.0 && !is_one_age(ADULT_YEARS) {
+            sample.doubts.raise(message!(doubt.age_range, youngest, oldest));
+        }
+        if dated.is_none() && (self.collected.is_some() || sample.collected_text.is_some()) {
+            sample.warnings.push(message!(person.age_today));
+            sample.doubts.extend((youngest < 18.0).then(|| message!(doubt.undated_child)));
+        }
     }
 }
 
-/// Analyzers name control runs `QC-…` or `CTRL…`. "Control 12" may be a healthy volunteer, and is left alone.
+/// Facts that cannot all be true. Records that were joined may each have given one.
+#[inline(always)]
+pub(crate) fn doubt_contradictions(sample: &mut Sample) {
+    if sample.pregnant == Some(true) {
+        if sample.sex == Some(Sex::Male) {
+            sample.doubts.raise(message!(doubt.pregnant_man));
+        }
+        if let Some(years) = sample.age_years.filter(|years| !CHILDBEARING_YEARS.contains(years)) {
+            sample.doubts.raise(message!(doubt.pregnant_at_age, years));
+        }
+    }
+    if let Transfusion::On(transfused) = sample.transfusion
+        && let Some(collected) = sample.collected_at
+    {
+        if is_future(collected.date) {
+            sample.transfusion = Transfusion::Undated;
+            sample.warnings.push(message!(person.future_sample));
+        } else if transfused > collected.date {
+            sample.doubts.raise(message!(doubt.transfused_later, date = transfused.to_string()));
+        }
+    }
+}
+
+/// An age such as `adult` or `20-29` gives no number, but is no child's.
+fn is_adult_group(text: &str) -> bool {
+    let lower = text.split_once(['-', '–']).or_else(|| text.split_once(" to ")).and_then(|(low, high)| {
+        // The unit follows the upper end, as in "18-24 months".
+        let unit = high.trim().trim_start_matches(|c: char| c.is_ascii_digit());
+        parse::age_years(&format!("{}{unit}", low.trim()))
+    });
+    WORDS.adult.has(text) || lower.is_some_and(|years| years >= ADULT_YEARS)
+}
+
+/// Marks a run whose id is a control's, unless it has a patient's details: a laboratory's numbers may start alike.
+#[inline(always)]
+pub(crate) fn mark_control(sample: &mut Sample) {
+    if !is_control_id(&sample.id) || sample.control {
+        return;
+    }
+    let has_patient = sample.patient_id.as_deref().is_some_and(|id| !is_control_id(id));
+    if has_patient || sample.sex.is_some() || sample.age_years.is_some_and(|years| years > 0.0) {
+        sample.warnings.push(message!(person.not_a_control));
+    } else {
+        sample.control = true;
+    }
+}
+
+/// Analyzers name control runs `QC-…`, `CTRL…` or `CAL-…`. "Control 12" may be a healthy volunteer, and is left alone.
 #[inline]
-pub(crate) fn is_control_id(id: &str) -> bool {
+fn is_control_id(id: &str) -> bool {
     if !matches!(id.as_bytes().first().map(u8::to_ascii_lowercase), Some(b'q' | b'i' | b'c' | b'b')) {
         return false;
     }
     let letters = &id[..id.bytes().take_while(u8::is_ascii_alphabetic).count()];
-    ["qc", "iqc", "ctrl", "backgroundcheck"].iter().any(|word| letters.eq_ignore_ascii_case(word))
+    [
+        "qc",
+        "iqc",
+        "ctrl",
+        "cal",
+        "calib",
+        "calibrator",
+        "calibration",
+        "blank",
+        "background",
+        "backgroundcheck",
+    ]
+    .iter()
+    .any(|word| letters.eq_ignore_ascii_case(word))
 }
 
 fn readings(moment: Result<Moment, DateError>) -> Option<Readings> {

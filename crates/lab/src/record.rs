@@ -270,6 +270,7 @@ impl Record {
                 checked.apply(analyte, &mut self.sample);
             }
         }
+        crate::person::doubt_contradictions(&mut self.sample);
         self.sample
     }
 }

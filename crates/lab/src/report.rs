@@ -9,7 +9,7 @@ use crate::dictionary::{Dictionary, Meaning};
 use crate::field::{Field, Heading};
 use crate::hemostasis::Statement;
 use crate::naming::{self, Named, Rank, confirm_weak};
-use crate::person::{Person, is_control_id};
+use crate::person::{Person, mark_control};
 use crate::record::{Entry, Identity, Order, Record, seconds};
 use crate::revision::Status;
 use crate::unit::{self, Checked, Series, Stated, Unit};
@@ -166,7 +166,7 @@ impl Report {
         if self.sample.id.is_empty() {
             self.sample.id = self.sample.patient_id.clone().unwrap_or_else(|| number.to_string());
         }
-        self.sample.control |= is_control_id(&self.sample.id);
+        mark_control(&mut self.sample);
 
         let mut entries = self.entries(style, dictionary);
         self.add_qualitative(&mut entries);

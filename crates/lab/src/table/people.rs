@@ -58,11 +58,10 @@ impl PeopleColumns {
                 notes,
             );
         }
-        let dated = [BirthDate, CollectedAt, CollectedTime, TransfusedOn]
-            .into_iter()
-            .flat_map(|field| mapping.columns(field));
-        let cells = dated.flat_map(|column| rows.cells(column));
-        people.conventions.dates = people.conventions.dates.or_else(|| DateStyle::of(cells));
+        let cells = dated_columns(mapping).flat_map(|column| rows.cells(column));
+        let samples = mapping.columns(CollectedAt).flat_map(|column| rows.texts(column));
+        people.conventions.dates =
+            DateStyle::of(cells).with_sample_dates(samples).stating(people.conventions.dates);
         people.check_dates(mapping, layout, rows, notes)?;
         Ok(people)
     }
@@ -191,6 +190,11 @@ impl PeopleColumns {
             details.iter().for_each(|detail| columns.add_detail(*detail));
         }
     }
+}
+
+pub(super) fn dated_columns(mapping: &Mapping) -> impl Iterator<Item = usize> {
+    use Field::{BirthDate, CollectedAt, CollectedTime, TransfusedOn};
+    [BirthDate, CollectedAt, CollectedTime, TransfusedOn].into_iter().flat_map(|field| mapping.columns(field))
 }
 
 fn extra_columns(layout: &Layout, rows: &Rows, headers: &[String]) -> Vec<Option<(usize, NumberStyle)>> {

@@ -11,7 +11,7 @@ use super::mapping::Mapping;
 use super::people::PeopleColumns;
 use super::results::ResultColumn;
 use crate::field::Field;
-use crate::person::{Person, is_control_id};
+use crate::person::{Person, mark_control};
 use crate::record::Record;
 use crate::unit::{self, Unit, Verdict};
 use crate::{
@@ -118,8 +118,9 @@ impl Plan {
             }
             id => sample.id.push_str(id),
         }
-        sample.control = is_control_id(&sample.id);
-        self.people.read(row, sample)
+        let person = self.people.read(row, sample);
+        mark_control(sample);
+        person
     }
 
     fn read_results(&self, rows: &Rows, first: usize, samples: &mut [Sample]) {

@@ -106,6 +106,75 @@ fn control_runs_are_marked_and_volunteers_are_not() {
     assert_eq!(each("Sample type", &["Control", "Blood"], |sample| sample.control), [true, false]);
 }
 
+fn doubts(sample: &Sample) -> String {
+    hemalens_wording::Wording::english().join(sample.doubts.messages(), "; ")
+}
+
+#[test]
+fn a_patients_details_outweigh_an_id_like_a_controls() {
+    let rows = ["CAL-07;;;", "QC88;;0;QC88", "QC88;F;;", "CAL-07;;31;", "CTRL3;;;H204"];
+    assert_eq!(
+        each("Sample ID;Sex;Age;MRN", &rows, |sample| (sample.control, sample.warnings.len())),
+        [(true, 0), (true, 0), (false, 1), (false, 1), (false, 1)]
+    );
+}
+
+#[test]
+fn calendars_may_be_mixed() {
+    let rows =
+        ["14/01/2568;14/07/2568", "14/01/2568;2025-07-14", "1403/10/25;۱۴۰۴/۰۴/۲۳", "1403/10/25;2025-07-14"];
+    assert_eq!(each("DOB;Date", &rows, |sample| sample.age_years), [Some(0.497); 4]);
+    assert_eq!(
+        each("DOB;Date", &["14/01/68;14/07/68", "14/07/15;14/07/68"], |sample| sample.age_years),
+        [Some(0.497), Some(53.0)]
+    );
+}
+
+#[test]
+fn contradictions_and_unclear_ages_raise_a_doubt() {
+    let header = "Sex;Age;DOB;Date;Pregnant;Transfused";
+    for (row, doubt) in [
+        ("M;30;;;yes;", "male and as pregnant"),
+        ("F;3.1;;;yes;", "pregnant at 3.1 years"),
+        ("F;30;;2025-01-10;;2025-02-01", "dated after the sample"),
+        ("F;30;2025-06-01;2025-01-10;;", "birth date is after the sample"),
+        ("F;30;2024-11-01;2025-01-10;;", "given as 30 years"),
+        ("F;0.4;2023-06-01;2025-01-10;;", "given as 0.4 years"),
+        ("F;six months;;;;", "could not be read"),
+        ("F;18-24 months;;;;", "could not be read"),
+        ("F;;31/31/2024;2025-01-10;;", "could not be read"),
+        ("F;;2024;2025-03-10;;", "from 0.191 to 1.189 years"),
+        ("F;;2024-11-01;2205-01-10;;", "age at sampling"),
+    ] {
+        assert_has(&each(header, &[row], doubts)[0], doubt);
+    }
+    let sound = [
+        "F;29;1995-06-01;2025-01-10;yes;2020-01-01",
+        "F;35;1995-06-01;2025-01-10;;",
+        "F;4;2020-06-01;;;",
+        "F;20-29;;;;",
+        "F;unknown;;;;",
+        "F;thirty;1995-06-01;2025-01-10;;",
+        "F;30;??;2025-01-10;;",
+        "F;;0000-00-00;2025-01-10;;",
+        "F;;1990;2025-01-10;;",
+        "F;;1990-01-01;2205-01-10;;",
+        "F;;2024-10;2025-01-10;;",
+    ];
+    assert_eq!(each(header, &sound, doubts), [""; 11]);
+    assert_eq!(each("DOB;Date", &["202410;2025-01-10"], |sample| sample.age_years), [Some(0.194)]);
+}
+
+#[test]
+fn a_future_sample_dates_no_transfusion() {
+    assert_eq!(
+        each("Date;Transfused", &["2205-01-10;2025-01-01"], |sample| sample.transfusion),
+        [Transfusion::Undated]
+    );
+    let joined = only(read_all(&["id,date,MCV\nS1,2025-01-10,88\n", "id,transfused\nS1,2025-02-01\n"]));
+    assert_has(&doubts(&joined), "dated after the sample");
+}
+
 #[test]
 fn a_name_is_not_taken_for_an_id() {
     let id = |sample: &Sample| (sample.id.clone(), sample.patient_id.clone());

@@ -6,7 +6,8 @@ use jiff::ToSpan;
 use jiff::civil::{Date, Time, date};
 use serde::{Deserialize, Serialize};
 
-use super::number::NumberStyle;
+use super::calendar::{Calendars, numbered_month};
+use super::number::{NumberStyle, ascii_digits};
 use super::words::WORDS;
 use crate::{Cell, Note, Parameter};
 
@@ -41,14 +42,11 @@ pub enum DateOrder {
     MonthFirst,
 }
 
-pub fn today() -> Date {
-    jiff::tz::Offset::UTC.to_datetime(jiff::Timestamp::now()).date()
-}
-
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct DateStyle {
     day_first: bool,
     month_first: bool,
+    calendars: Calendars,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -71,33 +69,124 @@ impl DateError {
 
 impl From<DateOrder> for DateStyle {
     fn from(order: DateOrder) -> Self {
-        Self { day_first: order == DateOrder::DayFirst, month_first: order == DateOrder::MonthFirst }
+        let day_first = order == DateOrder::DayFirst;
+        Self { day_first, month_first: !day_first, ..Self::default() }
     }
 }
 
 impl DateStyle {
-    /// The order that these cells show. Where they show both, neither is trusted.
+    /// The order and the calendars that these cells show. Where they show both orders, neither is trusted.
     pub fn of<'a>(cells: impl IntoIterator<Item = impl Into<Cell<'a>>>) -> Self {
         let mut style = Self::default();
         for cell in cells {
-            if let Cell::Text(text) = cell.into()
-                && text.contains(['/', '-', ' ', '／'])
-                && let Some(Written::Either(day_first, month_first)) = written(&text)
-            {
-                style.day_first |= day_first.is_some() && month_first.is_none();
-                style.month_first |= month_first.is_some() && day_first.is_none();
+            if let Cell::Text(text) = cell.into() {
+                style.see(&text);
             }
         }
         style
     }
 
-    /// This style, or another where the cells showed none.
+    /// Takes in what one more cell shows.
+    #[inline]
+    pub fn see(&mut self, text: &str) {
+        let number = |tens: u8, ones: u8| (u16::from(tens & 15) * 10) + u16::from(ones & 15);
+        let is_news = match *text.as_bytes() {
+            [] | [b'1', b'9', _, _, b'-' | b'/', ..] | [b'2', b'0', _, _, b'-' | b'/', ..] => false,
+            [_, _, b'.', _, _, b'.', b'1', b'9', ..] | [_, _, b'.', _, _, b'.', b'2', b'0', ..] => false,
+            [a, b, b'/' | b'-', c, d, b'/' | b'-', b'1', b'9', ..]
+            | [a, b, b'/' | b'-', c, d, b'/' | b'-', b'2', b'0', ..] => {
+                (number(a, b) > 12 && !self.day_first) || (number(c, d) > 12 && !self.month_first)
+            }
+            _ => text.len() >= 6,
+        };
+        if is_news {
+            self.look_closer(text);
+        }
+    }
+
+    fn look_closer(&mut self, text: &str) {
+        let plain = ascii_digits(text);
+        let numbers = || plain.split(|c: char| !c.is_ascii_digit()).filter(|run| !run.is_empty());
+        let names_month = plain.bytes().take(8).any(|byte| byte.is_ascii_alphabetic());
+        let is_known = |(at, run): (usize, &str)| match (at, run.len()) {
+            (_, 4) => run.starts_with("19") || run.starts_with("20"),
+            _ if names_month => true,
+            (0, 2) => run <= "12" || self.day_first,
+            (1, 2) => run <= "12" || self.month_first,
+            _ => true,
+        };
+        if numbers().take(3).enumerate().all(is_known) {
+            return;
+        }
+        let Some(written) = written(text, Calendars::default()) else { return };
+        numbers().take(3).filter(|run| run.len() == 4).for_each(|year| self.calendars.see(year));
+        if let Written::Either(day_first, month_first) = written {
+            self.day_first |= day_first.is_some() && month_first.is_none();
+            self.month_first |= month_first.is_some() && day_first.is_none();
+        }
+    }
+
+    /// With what the samples' own dates show: one of `15/03/69` was not taken in 1969.
+    pub fn with_sample_dates<'a>(mut self, dates: impl Iterator<Item = &'a str>) -> Self {
+        let is_buddhist = |text: &str| {
+            let plain = ascii_digits(text);
+            let year = plain.split(['/', '-', '.', ' ']).nth(2);
+            year.is_some_and(Calendars::is_short_buddhist)
+        };
+        let dates: Vec<_> = dates.filter(|text| !text.is_empty()).take(20).collect();
+        self.calendars.short_buddhist =
+            2 * dates.iter().filter(|text| is_buddhist(text)).count() > dates.len();
+        self
+    }
+
+    /// This style in the order of `stated`, if that has one.
+    pub fn stating(self, stated: Self) -> Self {
+        if stated.has_order() { Self { calendars: self.calendars, ..stated } } else { self }
+    }
+
+    /// This style, in another's order where the cells showed none.
     pub fn or_else(self, other: impl FnOnce() -> Self) -> Self {
-        if self == Self::default() { other() } else { self }
+        if self.has_order() { self } else { self.stating(other()) }
+    }
+
+    fn has_order(self) -> bool {
+        self.day_first || self.month_first
+    }
+
+    /// Whether a date that the `earlier` style read may have been misread.
+    pub fn contradicts(self, earlier: Self) -> bool {
+        (earlier.day_first != earlier.month_first && self.day_first && self.month_first)
+            || self.calendars.contradict(earlier.calendars)
+    }
+
+    /// The first and last day of a year or a month, as in `1990`, `2025-10`, `202510`, `10/2025` or `Oct 2025`.
+    pub fn period(self, text: &str) -> Option<[Date; 2]> {
+        let (text, calendars) = numbered_month(text.trim_end_matches(".0"), self.calendars);
+        let text = deunicode::deunicode(&text);
+        let (mut numbers, named_month) = numbers_and_month(&text)?;
+        // Some systems write zeros for what is not known.
+        let is_whole = numbers.len() > 2;
+        numbers.retain(|number| !matches!(*number, "0" | "00"));
+        let (year, month) = match (numbers.as_slice(), named_month.as_deref()) {
+            (&[year], month) if year.len() == 4 => (year, month),
+            // In another calendar, six digits would look like a whole date with a short year.
+            (&[digits], None) if matches!(&digits[..digits.len().min(2)], "19" | "20") => {
+                let digits = digits.strip_suffix("00").filter(|_| digits.len() == 8).unwrap_or(digits);
+                (digits.len() == 6)
+                    .then(|| (&digits[..4], Some(&digits[4..]).filter(|month| *month != "00")))?
+            }
+            (&[year, month], None) if year.len() == 4 && !text.contains("-00-") => (year, Some(month)),
+            (&[month, year], None) if year.len() == 4 && !is_whole => (year, Some(month)),
+            (&[_, year], None) if year.len() == 4 => (year, None),
+            _ => return None,
+        };
+        let last =
+            ["31", "30", "29", "28"].iter().find_map(|day| calendars.day(year, month.unwrap_or("12"), day));
+        Some([calendars.day(year, month.unwrap_or("1"), "1")?, last?])
     }
 
     pub fn moment(self, text: &str) -> Result<Moment, DateError> {
-        match written(text).ok_or(DateError::Unreadable)? {
+        match written(text, self.calendars).ok_or(DateError::Unreadable)? {
             Written::Certain(moment) => Ok(moment),
             Written::Either(Some(day_first), Some(month_first)) if day_first != month_first => {
                 match (self.day_first, self.month_first) {
@@ -117,20 +206,37 @@ enum Written {
     Either(Option<Moment>, Option<Moment>),
 }
 
-fn written(text: &str) -> Option<Written> {
-    if text.len() > 60 {
+fn written(text: &str, calendars: Calendars) -> Option<Written> {
+    if text.len() > 80 {
         return None;
     }
-    if let Some(moment) = iso(text).or_else(|| compact_moment(text)).or_else(|| serial(text)) {
+    if let Some(moment) = iso(text, calendars).or_else(|| compact(text, calendars)).or_else(|| serial(text)) {
         return Some(Written::Certain(moment));
     }
-    let text = deunicode::deunicode(text);
+    let (text, calendars) = numbered_month(text, calendars);
+    let text = deunicode::deunicode(&text);
     let clock =
         text.find(':').map(|colon| text[..colon].trim_end_matches(|c: char| c.is_ascii_digit()).len());
     let (day, clock) = text.split_at(clock.unwrap_or(text.len()));
     let (time, offset_minutes) =
         if clock.is_empty() { (None, None) } else { time_of_day(clock).map(|(t, o)| (Some(t), o))? };
 
+    let (numbers, named_month) = numbers_and_month(day)?;
+    let on = |year, month, day| Some(Moment { date: calendars.day(year, month, day)?, time, offset_minutes });
+    let certain = match (numbers.as_slice(), named_month.as_deref()) {
+        (&[year, day], Some(month)) if year.len() == 4 => on(year, month, day),
+        (&[day, year], Some(month)) => on(year, month, day),
+        (&[year, month, day], None) if year.len() == 4 => on(year, month, day),
+        // Nobody writes the month first with dots.
+        (&[first, month, year], None) if day.contains('.') => on(year, month, first),
+        (&[a, b, year], None) => return Some(Written::Either(on(year, b, a), on(year, a, b))),
+        _ => None,
+    };
+    certain.map(Written::Certain)
+}
+
+/// None if there are other words.
+fn numbers_and_month(day: &str) -> Option<(Vec<&str>, Option<String>)> {
     let (mut numbers, mut named_month) = (Vec::new(), None);
     let runs = day.as_bytes().chunk_by(|a, b| {
         (a.is_ascii_digit(), a.is_ascii_alphabetic()) == (b.is_ascii_digit(), b.is_ascii_alphabetic())
@@ -144,25 +250,15 @@ fn written(text: &str) -> Option<Written> {
             return None;
         }
     }
-    let on = |year, month, day| Some(Moment { date: calendar(year, month, day)?, time, offset_minutes });
-    let certain = match (numbers.as_slice(), named_month.as_deref()) {
-        (&[year, day], Some(month)) if year.len() == 4 => on(year, month, day),
-        (&[day, year], Some(month)) => on(year, month, day),
-        (&[year, month, day], None) if year.len() == 4 => on(year, month, day),
-        // Nobody writes the month first with dots.
-        (&[first, month, year], None) if day.contains('.') => on(year, month, first),
-        (&[a, b, year], None) => return Some(Written::Either(on(year, b, a), on(year, a, b))),
-        _ => None,
-    };
-    certain.map(Written::Certain)
+    Some((numbers, named_month))
 }
 
 /// The usual spelling, quickly.
-fn iso(text: &str) -> Option<Moment> {
+fn iso(text: &str, calendars: Calendars) -> Option<Moment> {
     let (day, clock) = text
         .split_at_checked(10)
         .filter(|(day, _)| matches!(day.as_bytes(), [_, _, _, _, b'-', _, _, b'-', _, _]))?;
-    let date = calendar(&day[..4], &day[5..7], &day[8..])?;
+    let date = calendars.day(&day[..4], &day[5..7], &day[8..])?;
     if clock.is_empty() {
         return Some(date.into());
     }
@@ -170,26 +266,18 @@ fn iso(text: &str) -> Option<Moment> {
     Some(Moment { date, time: Some(time), offset_minutes })
 }
 
-fn calendar(year: &str, month: &str, day: &str) -> Option<Date> {
-    let number: i16 = year.parse().ok()?;
-    let year = match year.len() {
-        4 => number,
-        // Samples and births lie in the past.
-        2 if 2000 + number <= today().year() => 2000 + number,
-        2 => 1900 + number,
-        _ => return None,
-    };
-    Date::new(year, month.parse().ok()?, day.parse().ok()?).ok().filter(|_| (1880..=2250).contains(&year))
-}
-
 /// `YYYYMMDD[HH[MM[SS[.S]]]][+ZZZZ]`, as in HL7 and ASTM.
 pub fn compact_moment(text: &str) -> Option<Moment> {
+    compact(text, Calendars::default())
+}
+
+fn compact(text: &str, calendars: Calendars) -> Option<Moment> {
     let (stamp, zone) = text.split_at(text.find(['+', '-']).unwrap_or(text.len()));
     let digits = stamp.split('.').next()?;
     if !matches!(digits.len(), 8 | 10 | 12 | 14) || !digits.bytes().all(|byte| byte.is_ascii_digit()) {
         return None;
     }
-    let date = calendar(&digits[..4], &digits[4..6], &digits[6..8])?;
+    let date = calendars.day(&digits[..4], &digits[4..6], &digits[6..8])?;
     if digits.len() == 8 {
         return Some(date.into());
     }
@@ -260,6 +348,50 @@ mod tests {
         for text in ["2026-02-30", "since 2020-01-01", "<2020-01-01", "2020", "yes", "13/13/2026"] {
             assert_eq!(read(DateStyle::default(), text), "Unreadable", "{text}");
         }
+    }
+
+    #[test]
+    fn buddhist_and_persian_years_show_themselves() {
+        for text in [
+            "15/03/2569",
+            "2569-03-15",
+            "25690315",
+            "๑๕/๐๓/๒๕๖๙",
+            "15 มี.ค. 69",
+            "15 มีนาคม พ.ศ. 2569",
+            "1404/12/24",
+            "24/12/1404",
+            "۱۴۰۴/۱۲/۲۴",
+            "\u{200f}١٤٠٤/١٢/٢٤",
+            "۲۴ اسفند ۱۴۰۴",
+        ] {
+            assert_eq!(read(DateStyle::default(), text), "2026-03-15", "{text}");
+        }
+        assert_eq!(read(DateStyle::default(), "29/02/2567"), "2024-02-29");
+    }
+
+    #[test]
+    fn the_table_decides_what_a_year_cannot() {
+        let thai = DateStyle::of(["15/03/2569"]);
+        assert_eq!([read(thai, "20/12/68"), read(thai, "20/12/25")], ["2025-12-20", "Unreadable"]);
+        let short = DateStyle::default().with_sample_dates(["15/03/69"].into_iter());
+        assert_eq!([read(short, "15/03/69"), read(short, "20/12/25")], ["2026-03-15", "1982-12-20"]);
+        assert_eq!(read(DateStyle::of(["15/03/2026"]), "20/12/68"), "1968-12-20");
+        assert_eq!(read(DateStyle::of(["1404/12/24"]), "04/09/29"), "Unreadable");
+        assert_eq!(read(DateStyle::of(["1447/09/26"]), "1400/05/10"), "Unreadable");
+    }
+
+    #[test]
+    fn a_partial_date_is_a_period() {
+        let period = |text| DateStyle::default().period(text).map(|[first, last]| format!("{first} {last}"));
+        for text in ["202510", "2025-10", "10/2025", "Oct 2025", "2025-10-00", "20251000", "10/2568"] {
+            assert_eq!(period(text).as_deref(), Some("2025-10-01 2025-10-31"), "{text}");
+        }
+        for text in ["1990", "1990.0", "2533", "00/00/1990", "00/05/1990", "19900000"] {
+            assert_eq!(period(text).as_deref(), Some("1990-01-01 1990-12-31"), "{text}");
+        }
+        assert_eq!(period("1403").as_deref(), Some("2024-03-20 2025-03-20"));
+        assert_eq!(["251210", "2025-13", "2025-02-30", "35", "about 1990"].map(period), [const { None }; 5]);
     }
 
     #[test]

@@ -4,13 +4,15 @@
 //! which is inferred from the whole column. The words of every reader are in `words.toml`.
 
 mod answer;
+mod calendar;
 mod date;
 mod number;
 mod span;
 mod words;
 
 pub use answer::{Sex, is_identifier, is_unknown, sex, yes_no};
-pub use date::{DateError, DateOrder, DateStyle, Moment, compact_moment, time_of_day, today};
+pub use calendar::{is_future, today};
+pub use date::{DateError, DateOrder, DateStyle, Moment, compact_moment, time_of_day};
 pub use number::{NumberStyle, Value, flag, is_interval, is_number};
 pub use span::{Span, age_in, age_years, gestation_weeks};
 pub use words::{WORDS, WordSet, fold, is_missing, name_key, words};

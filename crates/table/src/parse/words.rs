@@ -36,6 +36,7 @@ pub struct Words {
     pub weeks: WordSet,
     pub days: WordSet,
     pub newborn: WordSet,
+    pub adult: WordSet,
     pub date_fillers: WordSet,
     pub month_names: Vec<WordSet>,
     pub control: WordSet,

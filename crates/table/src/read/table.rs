@@ -166,7 +166,7 @@ impl Table {
 
     /// Reads the whole column: ask once, not for each cell.
     pub fn date_style(&self, column: usize) -> DateStyle {
-        let shown = self.stated_dates.or_else(|| DateStyle::of(self.cells(column)));
+        let shown = DateStyle::of(self.cells(column)).stating(self.stated_dates);
         shown.or_else(|| *self.dates.get_or_init(|| DateStyle::of(self.rows.first_cells())))
     }
 }
