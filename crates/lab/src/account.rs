@@ -70,3 +70,25 @@ pub struct Comments {
     /// Each of these raised a doubt on its sample.
     pub doubtful: usize,
 }
+
+impl ColumnSummary {
+    pub(crate) fn new(header: &str, standing: Standing, field: Option<&'static str>) -> Self {
+        Self { header: header.to_owned(), standing, field, unit: None, unit_inferred: false }
+    }
+}
+
+/// What one report adds to its file's account.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Entries {
+    /// Those that no report before it had.
+    pub tests: Vec<ColumnSummary>,
+    pub comments: Comments,
+}
+
+impl FileSummary {
+    pub(crate) fn enter(&mut self, entries: &Entries) {
+        self.tests.extend_from_slice(&entries.tests);
+        self.comments.routine += entries.comments.routine;
+        self.comments.doubtful += entries.comments.doubtful;
+    }
+}

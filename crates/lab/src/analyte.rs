@@ -72,7 +72,7 @@ impl Analyte {
     }
 
     pub fn loinc(self) -> Option<&'static str> {
-        self.facts().loinc.first().map(String::as_str)
+        self.facts().loinc.first().map(String::as_str).filter(|_| self != Self::HbRare)
     }
 
     pub fn panel(self) -> Panel {
@@ -88,6 +88,17 @@ impl Analyte {
 
     pub fn from_key(key: &str) -> Option<Self> {
         Self::ALL.iter().copied().find(|analyte| analyte.key().eq_ignore_ascii_case(key))
+    }
+
+    /// Whether any amount of it is abnormal.
+    pub(crate) fn is_variant(self) -> bool {
+        (Self::Hbs..=Self::HbRare).contains(&self)
+    }
+
+    /// Whether it alone can refer somebody.
+    pub(crate) fn decides(self) -> bool {
+        self.is_variant()
+            || matches!(self, Self::Hb | Self::Mcv | Self::Mch | Self::Hba2 | Self::Hbf | Self::HbUnknown)
     }
 
     /// Whether a sample may have several of these, of which the largest counts.
@@ -185,6 +196,7 @@ pub(crate) struct Catalog {
     pub asides: Vec<String>,
     pub properties: Vec<String>,
     pub hemoglobin: Vec<String>,
+    pub of_a_peak: Vec<String>,
     pub other_loinc: Vec<String>,
     analyte: Vec<Facts>,
     units: BTreeMap<String, Vec<UnitFacts>>,
@@ -200,6 +212,8 @@ pub(crate) struct Facts {
     range: [f64; 2],
     pub typical: f64,
     pub loinc: Vec<String>,
+    #[serde(default)]
+    pub omop: Vec<String>,
     pub names: Vec<String>,
     #[serde(default)]
     pub by_unit: Vec<String>,

@@ -156,5 +156,5 @@ fn unquantified(sample: &Sample) -> String {
         let text = text.or_else(|| Some(sample.unusable(analyte)?.word().to_owned()))?;
         Some(format!("{} {text}", analyte.key()))
     });
-    entries.collect::<Vec<_>>().join("; ")
+    entries.chain(sample.has_pattern.then(|| "pattern given".to_owned())).collect::<Vec<_>>().join("; ")
 }

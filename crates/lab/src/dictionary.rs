@@ -1,25 +1,28 @@
 //! What a test of a long table or a message is, by its codes and names.
 
+use std::cell::RefCell;
 use std::sync::Arc;
 
 use hemalens_table::parse::{self, Span, WORDS, name_key};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::field::{Field, Heading};
 use crate::hemostasis::{Test, Topic};
 use crate::naming::{self, Named, Rank};
 use crate::person::Conventions;
+use crate::profile::Settled;
 use crate::revision::Status;
 use crate::unit::Unit;
-use crate::{Analyte, Flag, Panel, ReadOptions, Result};
+use crate::unread::{Subject, Unread};
+use crate::{Analyte, ColumnSummary, Flag, Profile, ReadOptions, Result, Standing};
 
 #[derive(Clone)]
 pub(crate) enum Meaning {
     Result(Named),
     /// A fact about the person, such as age or pregnancy.
     Fact(Heading),
-    /// A test with this name, which speaks of a fraction in words that we do not know.
-    Mention(Analyte, String),
+    /// Any other test, when samples are read.
+    Unread(Arc<Unread>),
     /// Any other test, when work-ups are read.
     Workup(Arc<Test>),
 }
@@ -33,6 +36,10 @@ pub(crate) struct Dictionary {
     pub kept: Vec<Option<Field>>,
     seen: FxHashMap<String, Option<Meaning>>,
     key: String,
+    pub profile: Arc<Profile>,
+    /// The tests that were met since the last report was finished, for the account.
+    fresh: RefCell<Vec<ColumnSummary>>,
+    entered: FxHashSet<String>,
     /// Set when work-ups are read, and not samples.
     workups: Option<ReadOptions>,
 }
@@ -52,6 +59,9 @@ impl Dictionary {
             kept: options.kept().map(kept).collect(),
             seen: FxHashMap::default(),
             key: String::new(),
+            profile: Arc::clone(&options.profile),
+            fresh: RefCell::default(),
+            entered: FxHashSet::default(),
             workups: None,
         })
     }
@@ -100,8 +110,27 @@ impl Dictionary {
         let meaning = self.look_up(texts, unit);
         if self.seen.len() < 10_000 && self.key.len() < 1000 {
             self.seen.insert(self.key.clone(), meaning.clone());
+            self.enter(texts, meaning.as_ref());
         }
         meaning
+    }
+
+    fn enter(&mut self, texts: &[&str], meaning: Option<&Meaning>) {
+        let (standing, field) = match meaning {
+            Some(Meaning::Result(named)) => (Standing::Read, Some(named.analyte.key())),
+            Some(Meaning::Fact(heading)) => (Standing::Read, Some(heading.field.key())),
+            Some(Meaning::Unread(unread)) => (unread.subject.standing(), unread.subject.key()),
+            Some(Meaning::Workup(_)) => return,
+            None => (Standing::Irrelevant, None),
+        };
+        // One test may come in several units.
+        if self.entered.insert(name_of(texts).to_owned()) {
+            self.fresh.get_mut().push(ColumnSummary::new(name_of(texts), standing, field));
+        }
+    }
+
+    pub fn take_fresh(&self) -> Vec<ColumnSummary> {
+        self.fresh.take()
     }
 
     fn look_up(&self, texts: &[&str], unit: &str) -> Option<Meaning> {
@@ -132,6 +161,23 @@ impl Dictionary {
         if let Some(&(analyte, _)) = self.chosen.iter().find(|(_, name)| is_named(name)) {
             return Some(Meaning::Result(Named { analyte, rank: Rank::Exact, unit: unit.to_owned() }));
         }
+        let unread = |subject| Some(Meaning::Unread(Unread::new(name_of(texts), unit, subject).into()));
+        if let Some(settled) = texts.iter().find_map(|text| self.profile.settled(text)) {
+            let Settled::As(key) = settled else { return None };
+            if let Some(analyte) = Analyte::from_key(key) {
+                return Some(Meaning::Result(Named { analyte, rank: Rank::Exact, unit: unit.to_owned() }));
+            }
+            return match Field::from_key(key)? {
+                Field::Comment => unread(Subject::Remarks),
+                field => Some(Meaning::Fact(Heading { field, place: 0, span: Span::named(unit) })),
+            };
+        }
+        // An instrument sends each peak's time and height under the peak's name.
+        if texts.iter().any(|text| matches!(&*name_key(text), "time" | "rt" | "height" | "retentiontime"))
+            || unit == "min"
+        {
+            return unread(Subject::Unrelated);
+        }
         if let Some(named) = naming::identify(texts, unit) {
             let is_unwanted = self.chosen.contains(&(named.analyte, String::new()));
             return (!is_unwanted).then_some(Meaning::Result(named));
@@ -146,9 +192,16 @@ impl Dictionary {
         if let Some(fact) = fact(is_fact) {
             return Some(fact);
         }
-        let (analyte, name) = texts.iter().find_map(|text| Some((naming::mentioned(text)?, text)))?;
-        let is_open = self.chosen.iter().all(|(settled, _)| *settled != analyte);
-        (analyte.panel() == Panel::Fraction && is_open && !naming::is_look_alike(texts))
-            .then(|| Meaning::Mention(analyte, (*name).to_owned()))
+        match Subject::of(texts, unit) {
+            _ if fact(|field| field == Field::Comment).is_some() => unread(Subject::Remarks),
+            Subject::Result(analyte) if self.chosen.contains(&(analyte, String::new())) => None,
+            subject => unread(subject),
+        }
     }
+}
+
+/// A name says more than a code.
+fn name_of<'a>(texts: &[&'a str]) -> &'a str {
+    let has_words = |text: &&&str| text.chars().filter(|c| c.is_alphabetic()).count() > 2;
+    texts.iter().take(2).rfind(has_words).or(texts.first()).map_or("", |text| text)
 }

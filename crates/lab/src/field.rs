@@ -23,7 +23,7 @@ macro_rules! fields {
 fields! {
     Id, Serial, PatientId, Name, Sex, AgeYears, AgeAndSex, AgeUnit, BirthDate, CollectedAt, CollectedTime, Origin, Pregnant,
     GestationWeeks, TransfusedOn, Transplant, ControlRun, Specimen, HbPattern, SickleTest, DcipTest, Genotype,
-    Unquantified, Test, Value, Unit, Status, Flag
+    Unquantified, Comment, Doubts, Test, Value, ValueConcept, Comparator, Unit, Status, Flag, RetentionTime
 }
 
 #[derive(Deserialize)]
@@ -84,10 +84,16 @@ impl Field {
                 Self::AgeYears
                     | Self::TransfusedOn
                     | Self::Transplant
+                    | Self::Comment
                     | Self::Test
                     | Self::Value
                     | Self::Unit
             )
+    }
+
+    /// Whether only a table with a row for each test has it.
+    pub fn is_of_a_test(self) -> bool {
+        self as usize >= Self::Test as usize
     }
 
     /// Whether it may show a hemoglobin without giving its amount.

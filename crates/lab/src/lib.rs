@@ -30,6 +30,7 @@ mod message;
 mod naming;
 mod needs;
 mod options;
+mod peak;
 mod person;
 mod profile;
 mod qualitative;
@@ -40,6 +41,7 @@ mod revision;
 mod sample;
 mod table;
 mod unit;
+mod unread;
 pub mod workup;
 
 pub use account::{ColumnSummary, Comments, FileFormat, FileSummary, Standing};

@@ -9,6 +9,7 @@ use hemalens_table::parse::{WORDS, fold, name_key};
 use rustc_hash::FxHashMap;
 
 use crate::analyte::CATALOG;
+use crate::peak::Window;
 use crate::unit::Unit;
 use crate::{Analyte, Panel};
 
@@ -51,8 +52,14 @@ static NAMES: LazyLock<FxHashMap<String, Meanings>> = LazyLock::new(|| {
 });
 
 static CODES: LazyLock<FxHashMap<&str, Option<Analyte>>> = LazyLock::new(|| {
-    let codes =
-        |&analyte: &Analyte| analyte.facts().loinc.iter().map(move |code| (code.as_str(), Some(analyte)));
+    let codes = |&analyte: &Analyte| {
+        analyte
+            .facts()
+            .loinc
+            .iter()
+            .chain(&analyte.facts().omop)
+            .map(move |code| (code.as_str(), Some(analyte)))
+    };
     let others = CATALOG.other_loinc.iter().map(|code| (code.as_str(), None));
     Analyte::ALL.iter().flat_map(codes).chain(others).collect()
 });
@@ -117,7 +124,8 @@ pub(crate) fn mentioned(text: &str) -> Option<Analyte> {
 
 /// Recognizes a name such as `Packed cell volume (PCV) [L/L]`. `unit` is one given apart from the name.
 pub(crate) fn recognize(text: &str, unit: &str) -> Option<Named> {
-    if text.len() > 200 {
+    // A2 with a prime is another hemoglobin.
+    if text.len() > 200 || text.contains("2'") || text.contains("2′") {
         return None;
     }
     let (base, brackets) = split_brackets(text);
@@ -179,7 +187,10 @@ fn with_trailing_unit(text: &str, unit: &str) -> Option<Named> {
 fn lookup(name: &str, unit: &str) -> Option<Named> {
     let meanings = match CODES.get(name.trim()) {
         Some(coded) => &vec![((*coded)?, Rank::Name)],
-        None => NAMES.get(&key(name)).or_else(|| numbered_peak(name))?,
+        None => match NAMES.get(&key(name)).or_else(|| numbered_peak(name)) {
+            Some(meanings) => meanings,
+            None => &vec![as_a_peak(name)?],
+        },
     };
     let fitting = meanings.iter().filter(|(analyte, _)| Unit::parse(*analyte, unit).is_some());
     let without_unit =
@@ -189,6 +200,33 @@ fn lookup(name: &str, unit: &str) -> Option<Named> {
     Some(Named { analyte, rank: if is_exact { Rank::Exact } else { rank }, unit: unit.to_owned() })
 }
 
+/// As in `A2 concentration` and `Z(S)`. A window or a zone is a sure name, whatever its letter.
+fn as_a_peak(name: &str) -> Option<(Analyte, Rank)> {
+    let words = name.split(|c: char| !c.is_alphanumeric());
+    let (fillers, rest): (Vec<_>, Vec<_>) =
+        words.partition(|word| CATALOG.of_a_peak.iter().any(|it| it.eq_ignore_ascii_case(word)));
+    let meanings =
+        NAMES.get(&key(&rest.join(" "))).filter(|_| !fillers.is_empty() && Window::named(name).is_none())?;
+    let &(analyte, rank) = meanings.iter().find(|(analyte, _)| analyte.panel() == Panel::Fraction)?;
+    let is_place =
+        fillers.iter().any(|word| word.eq_ignore_ascii_case("z") || word.eq_ignore_ascii_case("window"));
+    Some((analyte, if is_place { Rank::Name } else { rank }))
+}
+
+/// The deciding result that these words name, and nothing else.
+pub(crate) fn deciding(name: &str) -> Option<Analyte> {
+    if !name.starts_with(['h', 'H', 'm', 'M', 'f', 'F']) {
+        return None;
+    }
+    let is_sure = |(analyte, rank): &&(Analyte, Rank)| *rank == Rank::Name && analyte.decides();
+    NAMES.get(&key(name))?.iter().find(is_sure).map(|(analyte, _)| *analyte)
+}
+
+/// As in `Hb` and `HbX`.
+pub(crate) fn speaks_of_hemoglobin(word: &str) -> bool {
+    key(word).strip_prefix("hb").is_some_and(|rest| rest.len() < 3)
+}
+
 /// As in `Unknown 2`.
 fn numbered_peak(name: &str) -> Option<&'static Meanings> {
     let stem = name.trim_end().strip_suffix(|c: char| c.is_ascii_digit())?;
@@ -196,6 +234,12 @@ fn numbered_peak(name: &str) -> Option<&'static Meanings> {
 }
 
 fn key(name: &str) -> String {
+    // Chinese names have these two in either script.
+    let name = if name.is_ascii() {
+        name
+    } else {
+        &name.replace("红细胞", " rbc ").replace("血红蛋白", " hb ")
+    };
     let plain = deunicode::deunicode_with_tofu(name, "").to_lowercase();
     let mut key = String::new();
     for word in plain.split(|c: char| !c.is_ascii_alphanumeric() && c != '#') {

@@ -1,36 +1,52 @@
 //! Hemoglobins that a laboratory reports other than by amount: as a pattern such as `AS`, or by a sickle or
-//! DCIP test. To pass over one would call a carrier normal.
+//! DCIP test. Only a plain negative is negative.
 
-use hemalens_table::parse::{self, NumberStyle, Value, WORDS, words};
+use hemalens_table::parse::{self, NumberStyle, WORDS, words};
 use hemalens_wording::{Message, message};
 
 use crate::Analyte::{self, HbRare, Hba, Hbc, Hbd, Hbe, Hbh, Hbs};
 use crate::field::Field;
 use crate::unit::Checked;
-use crate::{Bound, Unusable, quoted};
+use crate::unread::{Answer, Strictness, is_alarming};
+use crate::{Profile, Sample, Unusable, quoted};
 
-/// What such a cell shows. With `has_hba`, the fractions account for all the hemoglobin, and prose adds nothing.
-pub(crate) fn shown(field: Field, cell: &str, has_hba: bool) -> Vec<(Analyte, Checked)> {
+/// A number from here on, under a header such as `Sickle %`, is an amount and no code.
+const AMOUNT: f64 = 5.0;
+
+/// The hemoglobins that such a cell shows. Any doubt goes to the sample.
+pub(crate) fn shown(
+    field: Field,
+    cell: &str,
+    profile: &Profile,
+    sample: &mut Sample,
+) -> Vec<(Analyte, Checked)> {
     if cell.is_empty() {
         return Vec::new();
     }
     let remark = |analyte, why, warning| (analyte, Checked { outcome: Err(why), warning: Some(warning) });
-    let text = || quoted(cell);
-    let test = |analyte, warning: Message| {
-        is_positive(cell).then(|| remark(analyte, Unusable::Present, warning)).into_iter().collect()
+    let (answer, text) = (Answer::of(cell, profile), || quoted(cell));
+    let test = |analyte, said: Message, sample: &mut Sample| {
+        let amount = NumberStyle::of([cell]).reading(cell).filter(|it| (AMOUNT..=100.0).contains(&it.value));
+        match (answer, amount) {
+            (_, Some(amount)) => return vec![(analyte, Checked { outcome: Ok(amount), warning: None })],
+            (Answer::Yes, _) => return vec![remark(analyte, Unusable::Present, said)],
+            _ if words(cell).any(|word| word == "trait") && is_alarming(cell, Strictness::Words) => {
+                return vec![remark(analyte, Unusable::Present, said)];
+            }
+            (Answer::No, _) => {}
+            (Answer::Other, _) if is_plainly_normal(cell) => {}
+            _ => sample.doubts.raise(message!(doubt.unclear_test, said)),
+        }
+        Vec::new()
     };
-    let says_nothing = matches!(
-        NumberStyle::POINT.value(cell),
-        Value::Missing | Value::Absent | Value::Unusable(Unusable::NoResult)
-    );
     let is_sickle_genotype = || matches!(parse::name_key(cell).trim_start_matches("hb"), "as" | "ss" | "sc");
     match (field, letters(cell)) {
-        _ if says_nothing => Vec::new(),
-        (Field::DcipTest, _) => test(Hbe, message!(value.dcip_test, text = text())),
+        _ if answer == Answer::Nothing => Vec::new(),
+        (Field::DcipTest, _) => test(Hbe, message!(value.dcip_test, text = text()), sample),
         (Field::SickleTest, _) if !is_sickle_genotype() => {
-            test(Hbs, message!(value.sickle_test, text = text()))
+            test(Hbs, message!(value.sickle_test, text = text()), sample)
         }
-        // It may be of any gene, as "CC" and "SEA" are.
+        // It may be of any gene, as "CC" and "SEA" are. It is weighed as an unread column.
         (Field::Genotype, _) if !is_sickle_genotype() => Vec::new(),
         (_, Some(named)) => {
             // One letter alone names the variant that was found, and not all that there is.
@@ -39,39 +55,34 @@ pub(crate) fn shown(field: Field, cell: &str, has_hba: bool) -> Vec<(Analyte, Ch
                 true => message!(value.pattern_without_hba, text = text()),
                 false => message!(value.pattern_without_amounts, text = text()),
             };
+            sample.has_pattern = true;
+            // Listed first, HbF is the most plentiful, which is normal only in a newborn.
+            if named.contains(&Analyte::Hbf)
+                && named.iter().all(|it| matches!(it, Hba | Analyte::Hbf))
+                && sample.reading(Analyte::Hbf).is_none()
+            {
+                sample.doubts.raise(message!(doubt.pattern_with_hbf, text = text()));
+            }
             let abnormal = named.into_iter().filter(|analyte| !matches!(analyte, Hba | Analyte::Hbf));
             let present = abnormal.map(|analyte| remark(analyte, Unusable::Present, warning.clone()));
             present
                 .chain(lacks_hba.then(|| (Hba, Checked { outcome: Ok(0.0.into()), warning: None })))
                 .collect()
         }
-        _ if has_hba || is_plainly_normal(cell) => Vec::new(),
-        _ => {
-            let warning = message!(value.pattern_unread, text = text());
-            vec![remark(HbRare, Unusable::Unreadable, warning)]
+        _ if answer == Answer::No || is_plainly_normal(cell) => {
+            sample.has_pattern = true;
+            Vec::new()
         }
-    }
-}
-
-/// Whether a cell of unknown meaning would matter if it were this analyte.
-pub(crate) fn could_show(analyte: Analyte, cell: &str) -> bool {
-    match NumberStyle::POINT.value(cell.replace(',', ".")) {
-        Value::Number(reading, _) => {
-            reading.value > 0.0
-                && reading.bound != Bound::Below
-                && analyte.possible().contains(&reading.value)
+        // With HbA, the fractions account for all the hemoglobin, and prose such as "see comment" adds nothing.
+        _ if sample.measured(Hba).is_some() || answer == Answer::Awaited => {
+            if answer != Answer::Other || is_alarming(cell, Strictness::Understood) {
+                let said = message!(value.pattern_unread, text = text());
+                sample.doubts.raise(message!(doubt.unclear_test, said));
+            }
+            Vec::new()
         }
-        value => analyte.panel() == crate::Panel::Fraction && value == Value::Unusable(Unusable::Present),
+        _ => vec![remark(HbRare, Unusable::Unreadable, message!(value.pattern_unread, text = text()))],
     }
-}
-
-/// As in `positive`, `+ve`, `1` or `Positive (weak)`.
-fn is_positive(cell: &str) -> bool {
-    let first_word = cell.split([' ', '(', ',']).next().unwrap_or(cell);
-    cell.starts_with('+')
-        || parse::yes_no(cell) == Some(true)
-        || NumberStyle::POINT.value(first_word) == Value::Unusable(Unusable::Present)
-        || words(cell).any(|word| word == "positive" || word == "trait")
 }
 
 /// The hemoglobins of a pattern such as `AS`, `HbA/E` or `CSA2ABart'sH`.
@@ -102,14 +113,26 @@ fn letters(cell: &str) -> Option<Vec<Analyte>> {
 }
 
 /// Whether every clause says that all is normal, or that something abnormal is absent.
-fn is_plainly_normal(cell: &str) -> bool {
+pub(crate) fn is_plainly_normal(cell: &str) -> bool {
+    if is_wild_type(cell) {
+        return true;
+    }
     let text = cell.to_lowercase().replace("not detected", "negative");
     let text =
         [" with ", " but ", " and ", " except "].iter().fold(text, |text, link| text.replace(link, ";"));
     let is_normal = |clause: &str| {
-        words(clause).any(|word| WORDS.normal.has(&word)) && !words(clause).any(|word| word == "not")
+        words(clause).any(|word| WORDS.normal.has(&word) || word == "aa")
+            && !words(clause).any(|word| word == "not")
     };
     !text.contains("no hba ")
         && !text.ends_with("no hba")
         && text.split(['.', ',', ';']).filter(|clause| words(clause).next().is_some()).all(is_normal)
+        && !is_alarming(cell, Strictness::Understood)
+}
+
+/// As in `αα/αα`, `β/β` and `N/N`.
+fn is_wild_type(cell: &str) -> bool {
+    let is_normal =
+        |allele: &str| matches!(allele.trim(), "αα" | "aa" | "β" | "βA" | "βN" | "N" | "A" | "wt" | "WT");
+    cell.contains('/') && cell.split(['/', ',', ';']).all(is_normal)
 }

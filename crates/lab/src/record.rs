@@ -119,6 +119,7 @@ pub(crate) struct Record {
     /// The whole order was cancelled, at this time if known.
     pub cancelled: Option<Option<i64>>,
     pub damaged: bool,
+    pub account: Option<Box<crate::account::Entries>>,
     /// Only when work-ups are read.
     pub order: Option<Box<Order>>,
 }
@@ -226,6 +227,7 @@ impl Record {
         sample.collected_text =
             sample.collected_text.take().or(theirs.collected_text.filter(|_| sample.collected_at.is_none()));
         sample.control |= theirs.control;
+        sample.has_pattern |= theirs.has_pattern;
         sample.doubts.extend(theirs.doubts);
         fill_gaps(&mut sample.kept, theirs.kept, String::is_empty);
         fill_gaps(&mut sample.extras, theirs.extras, |extra| extra.cell().is_missing());

@@ -1,10 +1,13 @@
 //! One order's observations, as long tables and every kind of message give them: a test, a value, a unit and a
 //! status each. The readers fill a [`Report`], and all that they have in common happens here.
 
+use std::sync::Arc;
+
 use hemalens_table::Cell;
 use hemalens_table::parse::{NumberStyle, Value, is_identifier};
 use hemalens_wording::{Message, message};
 
+use crate::account::Entries;
 use crate::dictionary::{Dictionary, Meaning};
 use crate::field::{Field, Heading};
 use crate::hemostasis::Statement;
@@ -13,7 +16,8 @@ use crate::person::{Person, mark_control};
 use crate::record::{Entry, Identity, Order, Record, seconds};
 use crate::revision::Status;
 use crate::unit::{self, Checked, Series, Stated, Unit};
-use crate::{Analyte, Flag, Moment, Panel, Sample, Unusable, qualitative, quoted};
+use crate::unread::{Setting, Subject, Unread};
+use crate::{Analyte, Comments, Flag, Moment, Panel, Sample, Unusable, qualitative};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Observation {
@@ -31,8 +35,8 @@ pub(crate) struct Report {
     pub observations: Vec<Observation>,
     /// Patterns and qualitative tests, as written.
     pub qualitative: Vec<(Field, String)>,
-    /// Tests that may be these fractions, with the warning that says so.
-    pub mentions: Vec<(Analyte, Message)>,
+    /// The tests and cells that are none of ours.
+    pub unread: Vec<(Arc<Unread>, Cell<'static>, Option<Flag>)>,
     /// Free text about the sample, as written.
     pub comments: Vec<String>,
     /// The names and codes of what was ordered.
@@ -67,7 +71,9 @@ impl Report {
     }
 
     pub fn comment(&mut self, text: &str, _dictionary: &Dictionary) {
-        self.comments.push(text.trim().to_owned());
+        if !text.trim().is_empty() {
+            self.comments.push(text.trim().to_owned());
+        }
     }
 
     /// Takes this as the collection time, unless there is one.
@@ -127,13 +133,19 @@ impl Report {
                 return statements.last_mut();
             }
             _ if status == Status::Withdrawn => {}
-            Meaning::Mention(analyte, name) if qualitative::could_show(analyte, text) => {
-                let warning =
-                    message!(value.unknown_test, name = quoted(&name), analyte, key = analyte.key());
-                self.mentions.push((analyte, warning));
+            Meaning::Unread(unread) => {
+                let cell = if status == Status::Pending && cell.is_missing() {
+                    "pending".into()
+                } else {
+                    cell.into_owned()
+                };
+                self.pass_over(&unread, cell, flag)
             }
-            Meaning::Mention(..) => {}
             Meaning::Fact(Heading { field, .. }) if field.is_qualitative() => {
+                if field == Field::Genotype {
+                    let unread = Unread::new(field.key(), "", Subject::Hemoglobin);
+                    self.pass_over(&unread.into(), text.to_owned().into(), flag);
+                }
                 self.qualitative.push((field, text.to_owned()))
             }
             Meaning::Fact(Heading { field, span, .. }) => {
@@ -143,19 +155,41 @@ impl Report {
         None
     }
 
-    /// Drops the observations whose names are too weak to trust.
+    /// Keeps what is none of ours, to be weighed once the results are known.
+    pub fn pass_over(&mut self, unread: &Arc<Unread>, cell: Cell<'_>, flag: Option<Flag>) {
+        let is_words = matches!(&cell, Cell::Text(text) if text.contains(char::is_alphabetic));
+        // A long table has a sample's comment on each of its rows.
+        let is_repeat =
+            || self.unread.iter().rev().take(8).any(|(it, told, _)| Arc::ptr_eq(it, unread) && *told == cell);
+        if (is_words || unread.subject != Subject::Unrelated) && !is_repeat() {
+            self.unread.push((Arc::clone(unread), cell.into_owned(), flag));
+        }
+    }
+
+    /// Passes over the observations whose names are too weak to trust.
     pub fn drop_doubtful(&mut self) {
         let has_fractions = naming::shows_fractions(self.observations.iter().map(|found| &found.named));
-        self.observations.retain_mut(|Observation { named, cell, .. }| {
-            named.rank != Rank::Weak || confirm_weak(named, NumberStyle::POINT.number(&*cell), has_fractions)
-        });
+        let mut dropped =
+            Vec::from_iter(self.observations.extract_if(.., |Observation { named, cell, .. }| {
+                named.rank == Rank::Weak
+                    && !confirm_weak(named, NumberStyle::POINT.number(&*cell), has_fractions)
+            }));
         let mut best = [Rank::ByUnit; Analyte::COUNT];
         for Observation { named, .. } in &self.observations {
             best[named.analyte as usize] = best[named.analyte as usize].max(named.rank);
         }
-        self.observations.retain(|Observation { named, .. }| {
-            named.analyte.has_several_peaks() || named.rank >= best[named.analyte as usize].min(Rank::Name)
-        });
+        dropped.extend(self.observations.extract_if(.., |Observation { named, .. }| {
+            !named.analyte.has_several_peaks() && named.rank < best[named.analyte as usize].min(Rank::Name)
+        }));
+        for Observation { named: Named { analyte, unit, .. }, cell, flag, status } in dropped {
+            if analyte.decides() && status != Status::Withdrawn {
+                self.unread.push((
+                    Unread::new(analyte.label(), &unit, Subject::Result(analyte)).into(),
+                    cell,
+                    flag,
+                ));
+            }
+        }
     }
 
     /// `number` is the id of last resort, and `style` what the rest of the file shows.
@@ -169,7 +203,14 @@ impl Report {
         mark_control(&mut self.sample);
 
         let mut entries = self.entries(style, dictionary);
-        self.add_qualitative(&mut entries);
+        let comments = if dictionary.reads_workups() {
+            Comments::default()
+        } else {
+            self.weigh_rest(&mut entries, style, dictionary)
+        };
+        let tests = dictionary.take_fresh();
+        let account = (!tests.is_empty() || comments != Comments::default())
+            .then(|| Entries { tests, comments }.into());
         if let Some(damage) = &self.damage {
             self.sample.warnings.push(damage.clone());
             for entry in &mut entries {
@@ -187,21 +228,67 @@ impl Report {
             table: None,
             cancelled: self.cancelled.then(|| self.issued.map(seconds)),
             damaged: self.damage.is_some(),
+            account,
         }
     }
 
-    fn add_qualitative(&self, entries: &mut Vec<Entry>) {
-        let has = |entries: &[Entry], analyte| {
-            entries.iter().any(|entry| entry.analyte == analyte && entry.checked.outcome.is_ok())
-        };
-        let has_hba = has(entries, Analyte::Hba);
-        let doubts = self.mentions.iter().map(|(analyte, warning)| {
-            (*analyte, Checked { outcome: Err(Unusable::Unreadable), warning: Some(warning.clone()) })
-        });
-        let shown =
-            self.qualitative.iter().flat_map(|(field, text)| qualitative::shown(*field, text, has_hba));
+    /// Adds what patterns and windows show, and raises the doubts of all that was not read.
+    fn weigh_rest(
+        &mut self,
+        entries: &mut Vec<Entry>,
+        style: NumberStyle,
+        dictionary: &Dictionary,
+    ) -> Comments {
+        let mut counts = Comments::default();
+        if self.qualitative.is_empty() && self.unread.is_empty() && self.comments.is_empty() {
+            return counts;
+        }
+        let mut seen = self.sample.clone();
+        for entry in entries.iter().filter(|entry| entry.status != Status::Withdrawn) {
+            entry.checked.clone().apply(entry.analyte, &mut seen);
+        }
+        let has = |panel| seen.reported().iter().any(|analyte| analyte.panel() == panel);
+        let is_of_hemoglobin = !self.order_name.is_empty()
+            && !has(Panel::Count)
+            && Subject::of(&[&self.order_name], "") == Subject::Hemoglobin;
+        let has_fractions = has(Panel::Fraction) || is_of_hemoglobin;
+        let setting =
+            Setting { profile: &dictionary.profile, is_screened: has_fractions || has(Panel::Count) };
+        let mut shown: Vec<_> = self
+            .qualitative
+            .iter()
+            .flat_map(|(field, text)| qualitative::shown(*field, text, setting.profile, &mut seen))
+            .collect();
+
+        let comment = Arc::new(Unread::new("", "", Subject::Remarks));
+        let comments =
+            self.comments.iter().map(|text| (Arc::clone(&comment), Cell::from(text.clone()), None));
+        for (mut unread, cell, flag) in std::mem::take(&mut self.unread).into_iter().chain(comments) {
+            let subject = match unread.subject.beside(has_fractions) {
+                Subject::Unknown(None) if is_of_hemoglobin => Subject::Hemoglobin,
+                subject => subject,
+            };
+            let style = unread.style.or_else(|| style);
+            if (subject, style) != (unread.subject, unread.style) && subject != Subject::Unrelated {
+                unread = Unread { subject, style, ..Unread::clone(&unread) }.into();
+            }
+            shown.extend(unread.result(&cell));
+            let doubt = unread.weigh(&cell, flag, setting, &seen);
+            if subject == Subject::Remarks {
+                *if doubt.is_some() { &mut counts.doubtful } else { &mut counts.routine } += 1;
+            }
+            seen.doubts.extend(doubt);
+        }
+        if !self.cancelled {
+            (self.sample.doubts, self.sample.has_pattern) = (seen.doubts, seen.has_pattern);
+        }
+        self.add_shown(shown, entries);
+        counts
+    }
+
+    fn add_shown(&self, shown: Vec<(Analyte, Checked)>, entries: &mut Vec<Entry>) {
         let status = if self.cancelled { Status::Withdrawn } else { Status::Final };
-        for (analyte, checked) in shown.chain(doubts) {
+        for (analyte, checked) in shown {
             match entries
                 .iter_mut()
                 .find(|entry| entry.analyte == analyte && entry.status != Status::Withdrawn)

@@ -25,6 +25,8 @@ pub struct Sample {
     pub transplant: bool,
     /// Quality-control material, not a person.
     pub control: bool,
+    /// A pattern such as AA names every hemoglobin that was seen.
+    pub has_pattern: bool,
     /// Some result is not yet final.
     pub preliminary: bool,
     pub warnings: Vec<Message>,
@@ -107,10 +109,11 @@ impl Sample {
         #[rustfmt::skip]
         let Self {
             id, patient_id, sex, age_years, collected_at, collected_text, origin, pregnant, gestation_weeks,
-            transfusion, transplant, control, preliminary, warnings, doubts, kept, extras, results,
+            transfusion, transplant, control, has_pattern, preliminary, warnings, doubts, kept, extras, results,
         } = self;
         (*patient_id, *sex, *age_years, *collected_at, *collected_text, *origin) = Default::default();
-        (*pregnant, *gestation_weeks, *transfusion, *transplant, *control, *preliminary) = Default::default();
+        (*pregnant, *gestation_weeks, *transfusion, *transplant, *control, *preliminary, *has_pattern) =
+            Default::default();
         (results.reported, results.exact) = Default::default();
         id.clear();
         warnings.clear();
@@ -167,10 +170,10 @@ impl Sample {
         Some(why)
     }
 
-    /// Whether all that was reported is an exact number.
+    /// Whether exact numbers say all that was reported.
     #[inline]
-    pub(crate) fn is_all_measured(&self) -> bool {
-        self.results.exact == self.results.reported
+    pub fn is_all_measured(&self) -> bool {
+        self.results.exact == self.results.reported && !self.has_pattern
     }
 
     /// The analytes with a reading or something unusable.

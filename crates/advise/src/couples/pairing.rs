@@ -127,7 +127,7 @@ fn member((sample, screening): &Person, genotype_at: Option<usize>) -> Result<Me
             dna.parse().map_err(|error| Error::invalid(format!("sample {}: {error}", quoted(&sample.id))))?;
         partner = partner.with_dna(stated);
     }
-    let basis = Basis::Screened { finding: assessment.finding, dna: dna.map(str::to_owned) };
+    let basis = Basis::Screened { finding: assessment.finding(), dna: dna.map(str::to_owned) };
     let needs_partner_tested = partner.is_known_carrier() || assessment.test_partner() == Some(true);
     Ok(Member { id: Some(sample.id.clone()), basis, partner, needs_partner_tested })
 }

@@ -35,5 +35,6 @@ pub(super) fn mark(people: &mut [(Sample, Screening)], capacity: usize) -> Queue
 }
 
 fn carrier_chance(screening: &Screening) -> Option<f64> {
-    if screening.assessment.finding?.is_shown_by_fractions() { Some(1.0) } else { screening.p_trait }
+    let assessment = &screening.assessment;
+    if assessment.finding()?.is_shown_by_fractions() { Some(1.0) } else { screening.p_trait }
 }

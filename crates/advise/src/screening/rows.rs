@@ -11,7 +11,7 @@ use super::screener::{Screened, Screener};
 use super::tally::Tally;
 
 /// The columns that screening adds.
-const COLUMNS: [(&str, Kind); 14] = [
+const COLUMNS: [(&str, Kind); 15] = [
     ("status", Kind::Text),
     ("finding", Kind::Text),
     ("refer", Kind::Flag),
@@ -26,6 +26,7 @@ const COLUMNS: [(&str, Kind); 14] = [
     ("warnings", Kind::Prose),
     ("reason_codes", Kind::Text),
     ("step_codes", Kind::Text),
+    ("doubts", Kind::Prose),
 ];
 
 impl Screener {
@@ -87,7 +88,7 @@ impl Screener {
         let say_steps = || self.wording().join(steps.messages(), " ");
         let (refer, urgency, partner) = (assessment.refer(), assessment.urgency(), assessment.test_partner());
         let outline = packed([
-            assessment.finding.map(|x| x as u8),
+            assessment.finding().map(|x| x as u8),
             refer.map(u8::from),
             urgency.map(|x| x as u8),
             partner.map(u8::from),
@@ -113,8 +114,8 @@ impl Screener {
             let mut codes: Vec<_> = reasons.iter().map(|reason| reason.rule.key()).collect();
             codes.dedup();
             [
-                if assessment.finding.is_some() { "screened" } else { "not_screened" }.into(),
-                assessment.finding.map(Finding::key).into(),
+                if assessment.finding().is_some() { "screened" } else { "not_screened" }.into(),
+                assessment.finding().map(Finding::key).into(),
                 refer.into(),
                 urgency.map(Urgency::key).into(),
                 partner.into(),
@@ -154,6 +155,10 @@ impl Screener {
         }
         row.put_shared(reason_codes);
         row.put_shared(step_codes);
+        match assessment.doubts().messages() {
+            [] => row.put(""),
+            doubts => row.put(self.wording().join(doubts, " | ")),
+        }
         if self.capacity.is_some() {
             row.put(screening.test_first.unwrap_or(false));
         }

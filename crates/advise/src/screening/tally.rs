@@ -16,6 +16,7 @@ pub struct Tally {
     referred: usize,
     urgent: usize,
     warned: usize,
+    held: usize,
     pub(super) queue: Option<Queue>,
 }
 
@@ -23,11 +24,13 @@ impl Tally {
     #[inline]
     pub(super) fn count(&mut self, sample: &Sample, screening: &Screening) {
         let assessment = &screening.assessment;
-        *assessment.finding.map_or(&mut self.not_screened, |finding| &mut self.findings[finding as usize]) +=
-            1;
+        *assessment
+            .finding()
+            .map_or(&mut self.not_screened, |finding| &mut self.findings[finding as usize]) += 1;
         self.referred += usize::from(assessment.refer() == Some(true));
         self.urgent += usize::from(assessment.urgency() == Some(Urgency::Urgent));
-        self.warned += usize::from(screening.has_warnings(sample));
+        self.warned += usize::from(screening.has_warnings(sample) || assessment.doubts().any());
+        self.held += usize::from(assessment.is_held());
     }
 
     pub(super) fn add(&mut self, other: &Self) {
@@ -36,6 +39,7 @@ impl Tally {
         self.referred += other.referred;
         self.urgent += other.urgent;
         self.warned += other.warned;
+        self.held += other.held;
     }
 
     /// The counts, and what a capacity leaves waiting, in a few sentences.
@@ -45,6 +49,7 @@ impl Tally {
             1 => message!(summary.one_sample, referred, urgent, not_screened, warned),
             samples => message!(summary.samples, samples, referred, urgent, not_screened, warned),
         }];
+        sentences.extend((self.held > 0).then(|| message!(summary.held, held = self.held)));
         sentences.extend(self.queue.map(|Queue { first, waiting, carriers_waiting, unscored_waiting }| {
             let carriers = format!("{carriers_waiting:.1}");
             match unscored_waiting {

@@ -21,6 +21,7 @@ const AT_A_GLANCE: &[&str] = &[
     "hbf",
     "ferritin",
     "warnings",
+    "doubts",
 ];
 
 pub struct Convert {
@@ -44,14 +45,15 @@ impl Job for Convert {
         let wording = knowledge.wording(self.wording.as_ref())?;
         let mut reader = hemalens_lab::read(&self.files, &self.read)?;
         let columns = reader.columns().clone();
-        let schema = columns.schema(Schema::default().with(Kind::Prose, ["warnings"]));
+        let schema = columns.schema(Schema::default().with(Kind::Prose, ["warnings", "doubts"]));
         let fill = |batch: Batch, block: &mut Block| {
             let mut warned = 0;
             block.reserve(batch.sample_count());
             batch.for_each(|sample| {
                 columns.put(sample, block);
                 block.put(wording.join(&sample.warnings, "; "));
-                warned += usize::from(!sample.warnings.is_empty());
+                block.put(wording.join(sample.doubts.messages(), " | "));
+                warned += usize::from(!sample.warnings.is_empty() || sample.doubts.any());
             });
             Result::Ok((batch.sample_count(), warned))
         };

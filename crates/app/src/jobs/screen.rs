@@ -19,11 +19,12 @@ const GLANCE: Glance = Glance {
         "urgency",
         "test_first",
         "next_step",
+        "doubts",
         "warnings",
     ],
     usual: Some(("status", "screened")),
     alarm: Some(("urgency", "urgent")),
-    last_below: Some(("next_step", "Warning")),
+    below: Some(("next_step", &[("doubts", "In doubt"), ("warnings", "Warning")])),
 };
 
 pub struct Screen {

@@ -24,8 +24,8 @@ pub struct Glance<'a> {
     pub usual: Option<(&'a str, &'a str)>,
     /// A column, and the value to show in red.
     pub alarm: Option<(&'a str, &'a str)>,
-    /// Two columns of prose would each be too narrow to read, so the last goes below this one, after this label.
-    pub last_below: Option<(&'a str, &'a str)>,
+    /// Two columns of prose would each be too narrow to read, so those after this one go below it, each after its label.
+    pub below: Option<(&'a str, &'a [(&'a str, &'a str)])>,
 }
 
 impl<'a> Glance<'a> {
@@ -87,15 +87,15 @@ impl<'a> TextTable<'a> {
             table.add_rows(filled.iter().map(|&i| [heading(i), plain(cells, i)]));
             table.set_constraints([ColumnConstraint::ContentWidth]);
         } else {
-            let (above, label) = glance.last_below.unzip();
-            let above = above.and_then(|name| self.schema.position(name)).filter(|at| filled.contains(at));
-            let below =
-                filled.pop_if(|&mut i| above.is_some_and(|at| at != i) && fields[i].kind == Kind::Prose);
-            let cell = |row: &[Cell<'_>], i: usize| match below.map(|at| &row[at]).zip(label) {
-                Some((Cell::Text(text), label)) if above == Some(i) => {
-                    styled(&format!("{}\n{label}: {text}", row[i]).into())
-                }
-                _ => plain(row, i),
+            let (above, labels) = glance.below.unwrap_or_default();
+            let above = self.schema.position(above).filter(|at| filled.contains(at));
+            let below = labels.iter().filter_map(|(name, label)| Some((self.schema.position(name)?, label)));
+            let below: Vec<_> = below.filter(|(at, _)| above.is_some() && filled.contains(at)).collect();
+            filled.retain(|i| below.iter().all(|(at, _)| at != i));
+            let cell = |row: &[Cell<'_>], i: usize| {
+                let notes = below.iter().filter(|(at, _)| above == Some(i) && !row[*at].is_empty());
+                let notes: String = notes.map(|(at, label)| format!("\n{label}: {}", row[*at])).collect();
+                if notes.is_empty() { plain(row, i) } else { styled(&format!("{}{notes}", row[i]).into()) }
             };
             table.set_header(filled.iter().map(|&i| heading(i)));
             table.add_rows(rows().map(|row| filled.iter().map(|&i| cell(row, i)).collect::<Vec<_>>()));

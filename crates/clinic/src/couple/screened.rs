@@ -1,6 +1,6 @@
 //! The genotypes that a screening result allows.
 
-use hemalens_lab::Analyte;
+use hemalens_lab::{Analyte, Undoubted};
 
 use super::genes::{Alpha, Beta};
 use super::partner::{Locus, Partner, Test};
@@ -18,9 +18,15 @@ impl Partner {
                 inferred: false,
             };
         }
-        match assessment.finding {
+        match assessment.finding() {
             Some(finding) => {
-                Self { alpha: alpha(assessment), beta: beta(assessment, finding), inferred: true }
+                // A doubt leaves whatever the finding does not prove, so no risk is excluded.
+                let proof = assessment.doubts().none();
+                Self {
+                    alpha: alpha(assessment, proof),
+                    beta: beta(assessment, finding, proof),
+                    inferred: true,
+                }
             }
             None => Self::untested(),
         }
@@ -44,12 +50,13 @@ impl Partner {
     }
 }
 
-fn alpha(assessment: &Assessment) -> Locus<Alpha> {
-    let may_hide_two_genes = assessment.indices != Indices::Normal
+fn alpha(assessment: &Assessment, proof: Option<Undoubted>) -> Locus<Alpha> {
+    let may_hide_two_genes = proof.is_none()
+        || assessment.indices != Indices::Normal
         || assessment.has_low_hbe()
         || assessment.has(Rule::RaisedHba2)
         || assessment.has(Rule::SevereAnemia)
-        || assessment.finding == Some(Finding::PossibleDisease);
+        || assessment.finding() == Some(Finding::PossibleDisease);
     Locus::where_fits(Test::AlphaDna, |genotype| match genotype {
         _ if assessment.has(Rule::AlphaTetramers) => {
             genotype[0] != Alpha::Normal || genotype[1] == Alpha::Zero
@@ -59,16 +66,18 @@ fn alpha(assessment: &Assessment) -> Locus<Alpha> {
     })
 }
 
-fn beta(assessment: &Assessment, finding: Finding) -> Locus<Beta> {
+fn beta(assessment: &Assessment, finding: Finding, proof: Option<Undoubted>) -> Locus<Beta> {
     let variants = assessment.variants();
     let next_test = if assessment.would_show_variants() { Test::BetaDna } else { Test::Hplc };
     // Severe anemia may mean an unreported transfusion, behind which any genotype can hide.
     let may_be_diseased = finding == Finding::PossibleDisease || assessment.has(Rule::SevereAnemia);
-    if may_be_diseased || finding == Finding::Incomplete {
+    if may_be_diseased || finding == Finding::Incomplete || proof.is_none() {
+        let is_trait = !may_be_diseased && finding == Finding::BetaTrait && assessment.has(Rule::RaisedHba2);
         let shows =
             |genotype: [Beta; 2], variant| genotype.iter().any(|allele| alleles_of(variant).contains(allele));
         return Locus::where_fits(next_test, |genotype| {
             variants.iter().take(2).all(|variant| shows(genotype, variant))
+                && (!is_trait || genotype.contains(&Beta::Thalassemia))
         });
     }
     Locus::where_fits(next_test, |[first, second]| match (finding, first, second) {

@@ -20,6 +20,7 @@ codes! {
         ConfirmByDna = "confirm_by_dna",
         DeltaBetaDna = "delta_beta_dna",
         ReviewTrace = "review_trace",
+        SettleDoubts = "settle_doubts",
         HplcAndFerritin = "hplc_and_ferritin",
         Hplc = "hplc",
         Ferritin = "ferritin",
@@ -92,12 +93,12 @@ impl Steps {
         let has = |rule| assessment.has(rule);
         let mut steps = Self { transfusion_months: rules.transfusion_months, ..Self::default() };
         let unmeasured_iron = assessment.iron.is_none();
-        match assessment.finding {
+        match assessment.finding() {
             Some(Finding::PossibleDisease) => steps.add(true, Step::Hematology),
             Some(Finding::VariantCarrier) => steps.add(true, Step::ConfirmVariant),
             Some(Finding::BetaTrait) => steps.add(!has(Rule::RaisedHba2), Step::ConfirmByDna),
             Some(Finding::RaisedHbf) => steps.add(true, Step::DeltaBetaDna),
-            Some(Finding::Incomplete) => steps.add(true, Step::ReviewTrace),
+            Some(Finding::Incomplete) => steps.add(!assessment.is_held(), Step::ReviewTrace),
             Some(Finding::AlphaOrIron) => {
                 steps.add(unmeasured_iron, Step::Ferritin);
                 steps.add(assessment.iron == Some(Iron::Adequate), Step::AlphaDna);
@@ -127,6 +128,7 @@ impl Steps {
         for (rule, step) in [
             (Rule::ControlRun, Step::NotAPatient),
             (Rule::SevereAnemia, Step::UrgentReview),
+            (Rule::Doubt, Step::SettleDoubts),
             (Rule::HbhPattern, Step::ExcludeHbh),
             (Rule::IronDeficiency, Step::TreatIron),
             (Rule::InfantAlphaTetramers, Step::ReviewInfantPeak),

@@ -1,19 +1,23 @@
 //! One sample through all the rules.
 
-use hemalens_lab::{Sample, Transfusion};
+use hemalens_lab::{Doubts, Sample, Transfusion};
 use hemalens_wording::{Message, message};
 use jiff::ToSpan;
 use jiff::civil::Date;
 
 use super::fractions::Fractions;
+use super::outcome::Outcome;
 use super::reason::Reasons;
 use super::red_cells::{RedCells, age_of};
-use super::{Anemia, Caution, Finding, Indices, Iron, Reason, Rule, Rules, Steps, Urgency, Variant, caution};
+use super::{
+    Anemia, Caution, Finding, Indices, Iron, Reason, Rule, Rules, Steps, Urgency, Variant, caution, plausible,
+};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Assessment {
-    /// Absent when the sample was not screened.
-    pub finding: Option<Finding>,
+    outcome: Outcome,
+    /// The sample's own, and those that its values raise.
+    doubts: Doubts,
     pub indices: Indices,
     pub anemia: Option<Anemia>,
     pub iron: Option<Iron>,
@@ -34,11 +38,24 @@ impl Rules {
 
     /// Overwrites an earlier assessment, whose memory it uses again.
     pub fn assess_into(&self, sample: &Sample, model_flags: bool, assessment: &mut Assessment) {
-        let Assessment { finding, indices, anemia, iron, steps: _, cautions, reasons, fractions, pregnant } =
-            assessment;
-        (*finding, *indices, *anemia, *iron) = Default::default();
+        let Assessment {
+            outcome,
+            doubts,
+            indices,
+            anemia,
+            iron,
+            steps: _,
+            cautions,
+            reasons,
+            fractions,
+            pregnant,
+        } = assessment;
+        (*outcome, *indices, *anemia, *iron) = Default::default();
         *pregnant = sample.pregnant == Some(true);
         cautions.clear();
+        if doubts.any() || sample.doubts.any() {
+            doubts.clone_from(&sample.doubts);
+        }
         reasons.clear();
         if fractions.measured {
             *fractions = Fractions::default();
@@ -47,8 +64,10 @@ impl Rules {
             assessment.reasons.when(Rule::ControlRun, true);
         } else {
             assessment.apply(self, sample, model_flags);
-            assessment.conclude();
             caution::find(sample, self, assessment.indices, &mut assessment.cautions);
+            plausible::find(sample, self, &assessment.cautions, &mut assessment.doubts);
+            assessment.reasons.when(Rule::Doubt, assessment.doubts.any());
+            assessment.conclude();
         }
         assessment.steps = Steps::of(assessment, sample, self);
     }
@@ -103,10 +122,35 @@ impl Assessment {
     fn conclude(&mut self) {
         let alpha_or_iron =
             (self.has(Rule::LowIndices) && self.has(Rule::NormalHba2)).then_some(Finding::AlphaOrIron);
-        self.finding = self.reasons.finding(self.fractions.has_hba2).into_iter().chain(alpha_or_iron).min();
-        if self.refer() == Some(false) && self.is_masked() {
-            self.finding = None;
-        }
+        let refers = |finding| match finding {
+            Finding::NoEvidence => false,
+            Finding::BorderlineHba2 => self.indices == Indices::Low,
+            _ => true,
+        };
+        self.outcome =
+            match self.reasons.finding(self.fractions.has_hba2).into_iter().chain(alpha_or_iron).min() {
+                Some(finding) if refers(finding) => Outcome::Referred(finding),
+                Some(finding) if !self.is_masked() => Outcome::clear_unless(&self.doubts, finding),
+                _ => Outcome::NotScreened,
+            };
+    }
+
+    /// Absent when the sample was not screened.
+    #[inline]
+    pub fn finding(&self) -> Option<Finding> {
+        self.outcome.finding()
+    }
+
+    /// What could overturn the finding. A referral stands whatever they are.
+    #[inline]
+    pub fn doubts(&self) -> &Doubts {
+        &self.doubts
+    }
+
+    /// Whether only a doubt keeps it from being cleared.
+    #[inline]
+    pub fn is_held(&self) -> bool {
+        self.outcome == Outcome::Held
     }
 
     /// Every rule that applied, the weightiest first.
@@ -129,7 +173,8 @@ impl Assessment {
 
     /// Whether this reason is one that gave the finding.
     pub fn is_decided_by(&self, reason: &Reason) -> bool {
-        match self.finding {
+        match self.finding() {
+            _ if self.is_held() => reason.rule == Rule::Doubt,
             Some(Finding::AlphaOrIron) => matches!(reason.rule, Rule::LowIndices | Rule::NormalHba2),
             Some(finding) => reason.rule.finding(self.fractions.has_hba2) == Some(finding),
             None => reason.rule == Rule::ControlRun || reason.rule >= Rule::Infancy,
@@ -150,16 +195,12 @@ impl Assessment {
     /// Absent when the sample was not screened, which is not a "no".
     #[inline]
     pub fn refer(&self) -> Option<bool> {
-        self.finding.map(|finding| match finding {
-            Finding::NoEvidence => false,
-            Finding::BorderlineHba2 => self.indices == Indices::Low,
-            _ => true,
-        })
+        self.outcome.refer()
     }
 
     #[inline]
     pub fn urgency(&self) -> Option<Urgency> {
-        self.refer().map(|refer| match self.finding {
+        self.refer().map(|refer| match self.finding() {
             _ if self.has(Rule::SevereAnemia) => Urgency::Urgent,
             Some(Finding::PossibleDisease) => Urgency::Prompt,
             _ if refer && self.pregnant => Urgency::Prompt,
@@ -169,7 +210,7 @@ impl Assessment {
 
     #[inline]
     pub fn test_partner(&self) -> Option<bool> {
-        self.finding.map(|finding| finding.is_shown_by_fractions() || self.has(Rule::AlphaZeroRisk))
+        self.finding().map(|finding| finding.is_shown_by_fractions() || self.has(Rule::AlphaZeroRisk))
     }
 
     pub fn variants(&self) -> &[Variant] {
@@ -192,7 +233,7 @@ impl Assessment {
 
     /// What these results leave open, for a report.
     pub fn not_excluded(&self) -> Vec<Message> {
-        if self.finding.is_none() || self.is_masked() {
+        if self.finding().is_none() || self.is_masked() || self.is_held() {
             return vec![message!(not_excluded.anything)];
         }
         let open = [

@@ -53,10 +53,10 @@ pub(super) fn find(sample: &Sample, rules: &Rules, indices: Indices, cautions: &
 fn disagreement(sample: &Sample, analyte: Analyte, most_percent: f64) -> Option<Caution> {
     let measured = sample.measured(analyte)?;
     // Nearly every count agrees by a margin that rounding cannot change.
-    sample
+    let implied = sample
         .implied(analyte)
         .filter(|implied| (measured - implied).abs() * 100.0 + 0.1 > most_percent * implied)?;
-    let implied = sample.derived(analyte)?;
+    let implied = rounded(implied, 4);
     ((measured - implied).abs() * 100.0 > most_percent * implied)
         .then_some(Caution::Disagreement { analyte, implied })
 }

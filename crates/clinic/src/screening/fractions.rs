@@ -28,7 +28,7 @@ pub struct Variant {
 pub(super) struct Fractions {
     pub measured: bool,
     pub has_hba2: bool,
-    /// HbA2 alone may come from a column method, which sees no variant.
+    /// HbA2 and HbF may come from methods that see no variant, or from a table that left the variants out.
     pub would_show_variants: bool,
     pub variants: Vec<Variant>,
     pub low_hbe: Option<Comparison>,
@@ -51,14 +51,17 @@ impl Fractions {
             return Self::default();
         }
         let (cells, has_hba2) = (&RedCells::new(sample, rules), sample.reading(Hba2).is_some());
-        let reported = FRACTIONS.iter().filter(|&&analyte| sample.reading(analyte).is_some()).count();
+        let is_accounted = [Hba, Hbs, HbUnknown].iter().any(|analyte| sample.reading(*analyte).is_some());
         let mut fractions = Self {
             measured: true,
             has_hba2,
-            would_show_variants: has_hba2 && reported > 1,
+            would_show_variants: has_hba2 && (is_accounted || sample.has_pattern),
             ..Self::default()
         };
         fractions.find_variants(sample, rules, reasons);
+        fractions.would_show_variants |= has_hba2
+            && !fractions.variants.is_empty()
+            && FRACTIONS.iter().filter(|it| sample.reading(**it).is_some()).count() > 1;
         fractions.judge_amounts(sample, rules, reasons);
         judge_beta(sample, cells, rules, reasons);
 

@@ -13,6 +13,8 @@ mod finding;
 mod formula;
 mod fractions;
 mod level;
+mod outcome;
+mod plausible;
 mod reason;
 mod red_cells;
 mod rules;

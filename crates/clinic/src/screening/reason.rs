@@ -23,6 +23,7 @@ codes! {
         FractionsTotal = "fractions_total",
         UnusableFraction = "unusable_fraction",
         FractionsWithoutIndices = "fractions_without_indices",
+        Doubt = "doubt",
         SevereAnemia = "severe_anemia",
         LowIndices = "low_indices",
         ModelScore = "model_score",

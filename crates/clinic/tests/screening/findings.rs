@@ -138,7 +138,7 @@ fn a_bound_or_a_word_counts_only_for_what_it_proves() {
 
 #[test]
 fn the_model_adds_a_referral_only_before_hplc_and_from_six() {
-    let flagged = |sample: Sample| Rules::built_in().assess(&sample, true).finding;
+    let flagged = |sample: Sample| Rules::built_in().assess(&sample, true).finding();
     assert_eq!(flagged(aged(6.0, &[])), Some(Finding::PossibleCarrier));
     assert_eq!(flagged(aged(5.9, &[])), Some(Finding::NoEvidence));
     assert_eq!(flagged(adult(&[(Hba2, 2.5)])), Some(Finding::NoEvidence));

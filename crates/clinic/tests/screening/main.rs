@@ -26,7 +26,7 @@ fn assess(sample: &Sample) -> Assessment {
 }
 
 fn finding(sample: &Sample) -> &'static str {
-    assess(sample).finding.map_or("not_screened", |finding| finding.key())
+    assess(sample).finding().map_or("not_screened", |finding| finding.key())
 }
 
 fn next_step(sample: &Sample) -> String {

@@ -18,7 +18,7 @@ fn the_built_in_file_and_a_saved_one_of_format_1_open() {
 #[test]
 fn edited_rules_apply_and_say_so() {
     let rules = edited("mcv = 80", "mcv = 82").unwrap();
-    assert_eq!(rules.assess(&adult(&[(Mcv, 81.0)]), false).finding, Some(Finding::PossibleCarrier));
+    assert_eq!(rules.assess(&adult(&[(Mcv, 81.0)]), false).finding(), Some(Finding::PossibleCarrier));
     assert!(rules.title().to_string().ends_with("edited locally"));
 }
 

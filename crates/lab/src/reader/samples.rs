@@ -120,12 +120,13 @@ impl Reader {
     fn join(&mut self, sources: &[Source], options: &ReadOptions) -> Result<Joined> {
         let (mut index, mut counts, mut any_sample) = (Index::default(), vec![0; sources.len()], false);
         for (number, source) in sources.iter().enumerate() {
-            let FileSummary { notes, problems, .. } = &mut self.files[number];
-            let (mut others, mut damaged) = (0, problems.len());
+            let file = &mut self.files[number];
+            let (mut others, mut damaged) = (0, file.problems.len());
             for event in source.events(number, options) {
                 match event? {
                     Event::Record(record) => {
                         index.add(&record);
+                        record.account.iter().for_each(|entries| file.enter(entries));
                         counts[number] += 1;
                         any_sample |= record.is_sample();
                         others += usize::from(
@@ -134,13 +135,14 @@ impl Reader {
                         self.analytes = self.analytes.union(record.analytes());
                         self.columns.cover(&record.sample);
                     }
-                    Event::Note(note) => notes.push(note.into()),
+                    Event::Note(note) => file.notes.push(note.into()),
                     Event::Problem(problem) => {
-                        problems.extend((damaged < PROBLEMS_A_FILE).then_some(problem));
+                        file.problems.extend((damaged < PROBLEMS_A_FILE).then_some(problem));
                         damaged += 1;
                     }
                 }
             }
+            let FileSummary { notes, problems, .. } = file;
             problems.truncate(PROBLEMS_A_FILE);
             let unlisted = damaged - problems.len();
             problems.extend((unlisted > 0).then(|| format!("and {unlisted} more are damaged")));

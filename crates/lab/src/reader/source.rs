@@ -15,7 +15,7 @@ use crate::message::{astm, fhir};
 use crate::record::{Event, Record};
 use crate::table::mapping::Mapping;
 use crate::table::summary::column_summaries;
-use crate::table::{doubts, long, wide};
+use crate::table::{long, refusals, watch, wide};
 use crate::{Error, FileFormat, FileSummary, Input, Panel, ReadOptions, Result, Tables};
 
 pub(super) enum Source {
@@ -94,9 +94,10 @@ impl Source {
         let first = stream.batch()?;
         let mut mapping = Mapping::new(&stream.layout, &first, options)?;
         (summary.sheet, summary.sheets) = (stream.layout.sheet.clone(), stream.layout.sheets.clone());
+        let others = watch::others(&mapping, &stream.layout, &first, options);
         if mapping.is_long {
-            summary.columns = column_summaries(&stream.layout, &mapping, &[]);
-            let records = long::read(&mapping, first, &mut stream, options, &mut summary.notes)?;
+            summary.columns = column_summaries(&stream.layout, &mapping, &[], &others);
+            let records = long::read(&mapping, others, first, &mut stream, options, &mut summary.notes)?;
             summary.format = FileFormat::LongTable;
             summary.notes.append(&mut stream.layout.notes);
             return Ok(Self::Loaded(records.into()));
@@ -105,19 +106,26 @@ impl Source {
             .iter()
             .any(|field| mapping.column(*field).is_some());
         if options.needs.tables == Tables::OfBlood {
+            let adds_something = has_history
+                || mapping
+                    .fields
+                    .iter()
+                    .any(|found| found.field.is_qualitative() || found.field == Field::Comment)
+                || others.iter().any(watch::Other::speaks_of_hemoglobin);
             if mapping.analytes.iter().all(|(_, named)| named.analyte.panel() == Panel::Other)
-                && (is_alone || !has_history)
+                && (is_alone || !adds_something)
             {
                 return Err(no_blood_count(&stream.layout.headers));
             }
-            doubts::check(&mapping, &stream.layout, &first, options)?;
+            refusals::check(&mapping, &others, &stream.layout, &first, options)?;
         }
         if is_alone {
             mapping.ignore(&options.needs.ignored);
         }
         summary.notes.append(&mut stream.layout.notes);
         let plan = wide::Plan::new(&mapping, &stream.layout, &first, options, &mut summary.notes)?;
-        summary.columns = column_summaries(&stream.layout, &mapping, &plan.results);
+        summary.columns = column_summaries(&stream.layout, &mapping, &plan.results, &others);
+        let plan = plan.watching(others);
         if first.is_empty() {
             summary.notes.push("there are no rows below the header".into());
         }

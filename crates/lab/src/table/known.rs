@@ -21,7 +21,7 @@ impl<'a> TableSamples<'a> {
         let planned = Mapping::new(layout, &first, options).and_then(|mut mapping| {
             mapping.ignore(&options.needs.ignored);
             let plan = Plan::new(&mapping, layout, &first, options, &mut Vec::new())?;
-            Ok(Self { table, columns: column_summaries(layout, &mapping, &plan.results), plan })
+            Ok(Self { table, columns: column_summaries(layout, &mapping, &plan.results, &[]), plan })
         });
         planned.map_err(|error| error.in_file(table.name()))
     }

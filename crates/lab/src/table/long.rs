@@ -4,22 +4,27 @@
 //! that have none are inferred across the whole file.
 
 use hemalens_table::Cell;
-use hemalens_table::parse::{NumberStyle, WORDS, is_missing};
+use hemalens_table::parse::{NumberStyle, WORDS, is_missing, is_number};
 use hemalens_table::read::{Row, RowStream, Rows};
 use rustc_hash::FxHashMap;
 
 use super::mapping::Mapping;
+use super::omop;
 use super::people::PeopleColumns;
+use super::watch::{Other, Watched};
 use crate::dictionary::{Dictionary, Meaning};
 use crate::field::Field;
+use crate::peak::window_at;
 use crate::record::Record;
 use crate::report::Report;
 use crate::revision::Status;
 use crate::unit::{self, Series, Stated};
+use crate::unread::{Subject, Unread, names_a_repeat};
 use crate::{Analyte, Flag, Note, ReadOptions, Result, Sample};
 
 pub(crate) fn read(
     mapping: &Mapping,
+    others: Vec<Other>,
     first: Rows,
     stream: &mut RowStream,
     options: &ReadOptions,
@@ -31,7 +36,16 @@ pub(crate) fn read(
     let style = NumberStyle::of(mapping.columns(Field::Value).flat_map(|column| first.cells(column)));
 
     let cells = stream.layout.cells.unwrap_or(usize::MAX);
+    let watched = others.into_iter().filter_map(Other::into_watched).map(|watched| {
+        let may_repeat = names_a_repeat(&watched.unread.name)
+            || (watched.unread.habit.is_sparse() && matches!(watched.unread.subject, Subject::Unknown(_)));
+        (watched, may_repeat)
+    });
     let mut groups = Groups {
+        watched: watched.collect(),
+        headers: stream.layout.headers.clone(),
+        landmark: landmark(mapping, &first, style, &mut dictionary.clone()),
+        style,
         mapping,
         people,
         dictionary,
@@ -74,13 +88,11 @@ impl<'a> TestRow<'a> {
         let one = |field| all(field).next().unwrap_or("");
         let tests: Vec<_> = all(Field::Test).collect();
         let is_blood = || !WORDS.not_blood.has_a_word_of(one(Field::Specimen));
-        // A bound may be only in a column of text, beside a number that has lost it.
-        let values = || mapping.columns(Field::Value).map(|column| row.cell(column));
-        let bound =
-            values().find(|cell| matches!(cell, Cell::Text(text) if text.starts_with(['<', '>', '≤', '≥'])));
+        let unit = all(Field::Unit).map(|unit| omop::word(unit).unwrap_or(unit)).next();
+        let unit = unit.unwrap_or(if mapping.values_are_shares { "%" } else { "" });
         Self {
-            meaning: dictionary.meaning(&tests, one(Field::Unit)).filter(|_| is_blood()),
-            value: bound.or_else(|| values().find(|cell| !cell.is_missing())).unwrap_or(Cell::Empty),
+            meaning: dictionary.meaning(&tests, unit).filter(|_| is_blood()),
+            value: value_of(row, mapping),
             flag: dictionary.flag(one(Field::Flag)),
             status: dictionary.status(one(Field::Status)),
             id: mapping.column(Field::Id).map_or("", |column| row.text(column)),
@@ -109,7 +121,51 @@ impl<'a> TestRow<'a> {
     }
 }
 
+/// A bound may be only in a column of text, beside a number that has lost it.
+fn value_of<'a>(row: Row<'a>, mapping: &Mapping) -> Cell<'a> {
+    let values = || mapping.columns(Field::Value).map(|column| row.cell(column));
+    let text = |field| {
+        mapping.column(field).map(|column| row.text(column)).filter(|text| !is_missing(text) && *text != "0")
+    };
+    let is_bound = |text: &str| text.starts_with(['<', '>', '≤', '≥']);
+    let is_filled = |cell: &Cell<'_>| {
+        !cell.is_missing() && !matches!(cell, Cell::Text(text) if text.bytes().all(|byte| byte == b'-'))
+    };
+    if let Some(bound) = values().find(|cell| matches!(cell, Cell::Text(text) if is_bound(text))) {
+        return bound;
+    }
+    let concept = || {
+        text(Field::ValueConcept)
+            .map(|id| omop::word(id).map_or_else(|| format!("concept {id}").into(), Cell::from))
+    };
+    let value =
+        values().find(is_filled).or_else(concept).or_else(|| values().find(|cell| !cell.is_missing()));
+    match (text(Field::Comparator).map(|sign| omop::word(sign).unwrap_or(sign)), value) {
+        (Some(sign), Some(value)) if is_bound(sign) => format!("{sign}{value}").into(),
+        (_, value) => value.unwrap_or(Cell::Empty),
+    }
+}
+
+/// The minute at which HbA or HbA2 leaves the column, in a peak table.
+fn landmark(
+    mapping: &Mapping,
+    rows: &Rows,
+    style: NumberStyle,
+    dictionary: &mut Dictionary,
+) -> Option<(&'static str, f64)> {
+    let times = mapping.column(Field::RetentionTime)?;
+    [(Analyte::Hba, "A0"), (Analyte::Hba2, "A2")].into_iter().find_map(|(analyte, window)| {
+        let is_it = |row: &Row<'_>| matches!(TestRow::new(*row, mapping, dictionary).meaning, Some(Meaning::Result(named)) if named.analyte == analyte);
+        Some((window, rows.iter().filter(is_it).find_map(|row| style.number(row.cell(times)))?))
+    })
+}
+
 struct Groups<'a> {
+    /// Each with whether its numbers may be further results of their rows' tests.
+    watched: Vec<(Watched, bool)>,
+    headers: Vec<String>,
+    landmark: Option<(&'static str, f64)>,
+    style: NumberStyle,
     mapping: &'a Mapping,
     people: PeopleColumns,
     dictionary: Dictionary,
@@ -156,12 +212,81 @@ impl Groups<'_> {
         }
         self.current = Some(at);
 
-        let report = &mut self.reports[at];
-        self.people.add(row, report);
-        let Some(meaning) = meaning else { return };
+        self.people.add(row, &mut self.reports[at]);
+        self.add_rest(row, at, meaning.as_ref(), &value, status);
+        let (report, Some(meaning)) = (&mut self.reports[at], meaning) else { return };
         let is_ragged = row.cell_count() > self.cells && row.width() > self.cells;
         let value = if is_ragged { "in a row with too many cells".into() } else { value };
         report.observe(meaning, value, flag, status, &self.dictionary);
+    }
+
+    /// What a row says beside its result.
+    fn add_rest(
+        &mut self,
+        row: Row<'_>,
+        at: usize,
+        meaning: Option<&Meaning>,
+        value: &Cell<'_>,
+        status: Status,
+    ) {
+        let report = &mut self.reports[at];
+        let repeat = |column: usize, report: &mut Report| {
+            let (cell, subject) = match meaning {
+                Some(Meaning::Result(named)) if named.analyte.decides() => {
+                    (row.cell(column), (Subject::Result(named.analyte), &*named.unit))
+                }
+                Some(Meaning::Fact(heading)) if heading.field.is_qualitative() => {
+                    (row.cell(column), (Subject::Hemoglobin, ""))
+                }
+                _ => return,
+            };
+            if !cell.is_missing() && cell != *value && status != Status::Withdrawn {
+                report.pass_over(
+                    &Unread::new(&self.headers[column], subject.1, subject.0).into(),
+                    cell,
+                    None,
+                );
+            }
+        };
+        // An instrument's calibrated share stands in for its raw one.
+        self.mapping
+            .columns(Field::Value)
+            .filter(|_| !self.mapping.values_are_shares)
+            .for_each(|column| repeat(column, report));
+        for (watched, may_repeat) in &self.watched {
+            let cell = row.cell(watched.column);
+            match watched.unread.subject {
+                _ if *may_repeat && (is_number(&cell) || watched.unread.subject != Subject::Unrelated) => {
+                    repeat(watched.column, report)
+                }
+                Subject::Unknown(_) if is_number(&cell) => {}
+                _ if watched.is_quiet(&cell) && watched.unread.subject != Subject::Remarks => {}
+                _ if cell.is_missing() => {}
+                _ => report.pass_over(&watched.unread, cell, None),
+            }
+        }
+        for found in self.mapping.fields.iter().filter(|found| found.field.is_qualitative()) {
+            let told = (found.field, row.text(found.column).to_owned());
+            if report.qualitative.len() < 100 && !report.qualitative.contains(&told) {
+                report.qualitative.push(told);
+            }
+        }
+        let is_unnamed = match meaning {
+            Some(Meaning::Result(named)) => named.analyte == Analyte::HbUnknown,
+            Some(Meaning::Unread(unread)) => {
+                matches!(unread.subject, Subject::Hemoglobin | Subject::Unknown(_))
+            }
+            _ => false,
+        };
+        let minute =
+            self.mapping.column(Field::RetentionTime).and_then(|column| self.style.number(row.cell(column)));
+        let window = minute.zip(self.landmark).and_then(|(minute, landmark)| window_at(minute, landmark));
+        // A shoulder of a normal hemoglobin is no second result for it.
+        if let Some(window) = window.filter(|window| is_unnamed && !matches!(*window, "F" | "A0" | "A2"))
+            && let Some(meaning) = self.dictionary.meaning(&[window], "%")
+        {
+            report.observe(meaning, value, None, status, &self.dictionary);
+        }
     }
 }
 

@@ -4,9 +4,11 @@ use hemalens_table::Parameter;
 use hemalens_table::parse::{NumberStyle, Span, name_key};
 use hemalens_table::read::{Layout, Rows, find_header};
 
-use crate::field::Field;
+use super::contents;
+use crate::field::{Field, Heading};
 use crate::naming::{self, Named, Rank, confirm_weak};
 use crate::options::{own_key, unknown_key};
+use crate::profile::Settled;
 use crate::unit::Unit;
 use crate::{Analyte, AnalyteSet, Error, Panel, ReadOptions, Result, Tables, quoted};
 
@@ -19,6 +21,7 @@ pub(crate) struct FieldColumn {
     pub span: Option<Span>,
 }
 
+#[derive(Default)]
 pub(crate) struct Mapping {
     /// In the order of `Field`, and the surest first.
     pub fields: Vec<FieldColumn>,
@@ -26,6 +29,10 @@ pub(crate) struct Mapping {
     pub analytes: Vec<(usize, Named)>,
     /// Whether a row is one test, and not one sample.
     pub is_long: bool,
+    /// Whether a long table's results are all in percent, as a peak table's are.
+    pub values_are_shares: bool,
+    /// Columns named like a variant, which only repeat Hb.
+    pub copies_of_hb: Vec<usize>,
 }
 
 impl Mapping {
@@ -33,10 +40,11 @@ impl Mapping {
     pub fn new(layout: &Layout, rows: &Rows, options: &ReadOptions) -> Result<Self> {
         let mut fields = field_columns(layout, options);
         let tables = options.needs.tables;
-        let analytes = match tables {
+        let mut analytes = match tables {
             Tables::WithoutResults => Vec::new(),
             _ => analyte_columns(layout, rows, options, &fields)?,
         };
+        let copies_of_hb = contents::hemoglobin_as_variant(&mut analytes, layout, rows, options)?;
         let has = |fields: &[FieldColumn], field| fields.iter().any(|found| found.field == field);
         let has_results = analytes
             .iter()
@@ -47,7 +55,11 @@ impl Mapping {
             Tables::Any => analytes.iter().all(|(_, named)| named.rank < Rank::Name),
             Tables::WithoutResults => false,
         };
-        if may_be_long && has(&fields, Field::Value) && options.chosen("test").is_none() {
+        let is_named = has(&fields, Field::Id) || has(&fields, Field::PatientId);
+        if may_be_long
+            && (has(&fields, Field::Value) || (is_named && tables == Tables::OfBlood))
+            && options.chosen("test").is_none()
+        {
             // Under a header that we do not know, the tests show themselves by their names.
             let tests: Vec<_> = (0..layout.headers.len().min(100))
                 .map(|column| (column, analytes_named_in(rows, column)))
@@ -61,6 +73,14 @@ impl Mapping {
                 fields.retain(|found| found.column != column);
                 fields.push(FieldColumn { field: Field::Test, column, span: None });
             }
+        }
+        if may_be_long && tables == Tables::OfBlood && is_named && options.chosen("value").is_none() {
+            let values = contents::value_columns(&fields, layout, rows);
+            fields.extend(values.into_iter().map(|column| FieldColumn {
+                field: Field::Value,
+                column,
+                span: None,
+            }));
         }
         // A bare "Patient" is as often a name, which is not to be copied out, as an id.
         for found in fields
@@ -78,11 +98,18 @@ impl Mapping {
         if !is_long {
             let names = fields.iter_mut().filter(|found| name_key(&layout.headers[found.column]) == "name");
             names.filter(|found| found.field == Field::Test).for_each(|found| found.field = Field::Name);
-            fields.retain(|found| {
-                !matches!(found.field, Field::Test | Field::Value | Field::Unit | Field::Status | Field::Flag)
-            });
+            fields.retain(|found| !found.field.is_of_a_test());
         }
-        let mut mapping = Self { fields, analytes: if is_long { Vec::new() } else { analytes }, is_long };
+        let values_are_shares = fields
+            .iter()
+            .any(|found| found.field == Field::Value && layout.headers[found.column].contains('%'));
+        let mut mapping = Self {
+            fields,
+            analytes: if is_long { Vec::new() } else { analytes },
+            is_long,
+            values_are_shares,
+            copies_of_hb,
+        };
         if is_long {
             let is_key = options.chosen("id").is_none()
                 && mapping.column(Field::Id).is_some_and(|id| numbers_the_results(&mapping, rows, id));
@@ -136,7 +163,15 @@ fn is_chosen(options: &ReadOptions, layout: &Layout, column: usize) -> bool {
 
 /// A chosen header that this table lacks may be in another file; the caller checks that some file has it.
 pub(crate) fn field_columns(layout: &Layout, options: &ReadOptions) -> Vec<FieldColumn> {
-    let headings: Vec<_> = layout.headers.iter().map(|header| Field::recognize(header)).collect();
+    let heading = |header: &String| match options.profile.settled(header) {
+        Some(Settled::As(key)) => {
+            let span = Field::recognize(header).and_then(|heading| heading.span);
+            Some(Heading { field: Field::from_key(key)?, place: 0, span })
+        }
+        Some(Settled::Ignored) => None,
+        None => Field::recognize(header),
+    };
+    let headings: Vec<_> = layout.headers.iter().map(heading).collect();
     let mut fields = Vec::new();
     for &field in Field::ALL {
         let stated_span = options.span(field);
@@ -183,8 +218,18 @@ fn analyte_columns(
     let is_free = |column: &usize| {
         !is_chosen(options, layout, *column) && fields.iter().all(|found| found.column != *column)
     };
-    let recognize =
-        |column: usize| Some((column, naming::recognize(&layout.headers[column], layout.unit(column))?));
+    let recognize = |column: usize| {
+        let named = match options.profile.settled(&layout.headers[column]) {
+            Some(Settled::As(key)) => Named {
+                analyte: Analyte::from_key(key)?,
+                rank: Rank::Exact,
+                unit: unit_in_header(layout, column),
+            },
+            Some(Settled::Ignored) => return None,
+            None => naming::recognize(&layout.headers[column], layout.unit(column))?,
+        };
+        Some((column, named))
+    };
     let mut found: Vec<_> = (0..layout.headers.len()).filter(is_free).filter_map(recognize).collect();
 
     for &analyte in Analyte::ALL {
@@ -192,7 +237,7 @@ fn analyte_columns(
         let column = find_header(&layout.headers, header).ok();
         found.retain(|(_, named)| named.analyte != analyte || (column.is_none() && !header.is_empty()));
         found.extend(column.map(|column| {
-            (column, Named { analyte, rank: Rank::Exact, unit: unit_of_chosen(layout, column) })
+            (column, Named { analyte, rank: Rank::Exact, unit: unit_in_header(layout, column) })
         }));
     }
     let has_fractions = naming::shows_fractions(found.iter().map(|(_, named)| named));
@@ -233,7 +278,7 @@ fn analyte_columns(
     Ok(analytes)
 }
 
-fn unit_of_chosen(layout: &Layout, column: usize) -> String {
+pub(crate) fn unit_in_header(layout: &Layout, column: usize) -> String {
     let header = &layout.headers[column];
     let in_brackets = || {
         naming::split_brackets(header)
@@ -243,7 +288,11 @@ fn unit_of_chosen(layout: &Layout, column: usize) -> String {
             .map(str::to_owned)
     };
     let named = naming::recognize(header, layout.unit(column)).map(|named| named.unit);
-    named.or_else(in_brackets).unwrap_or_else(|| layout.unit(column).to_owned())
+    let at_end = || {
+        let last = if header.ends_with('%') { "%" } else { header.rsplit([' ', ',']).next()? };
+        (last != header && naming::looks_like_unit(last)).then(|| last.to_owned())
+    };
+    named.or_else(in_brackets).or_else(at_end).unwrap_or_else(|| layout.unit(column).to_owned())
 }
 
 fn median(rows: &Rows, column: usize) -> Option<f64> {

@@ -1,13 +1,16 @@
 //! What a table's columns mean (`mapping`), and the samples in its rows (`wide` and `long`).
 
-pub(crate) mod doubts;
+mod contents;
 mod known;
 pub(crate) mod long;
 pub(crate) mod mapping;
 mod names;
+mod omop;
 pub(crate) mod people;
+pub(crate) mod refusals;
 mod results;
 pub(crate) mod summary;
+pub(crate) mod watch;
 pub(crate) mod wide;
 
 pub use known::{KnownColumns, TableSamples};

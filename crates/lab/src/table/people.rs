@@ -35,10 +35,8 @@ impl PeopleColumns {
         use Field::*;
         let is_personal = |found: &&FieldColumn| {
             !found.field.is_qualitative()
-                && !matches!(
-                    found.field,
-                    Id | Serial | Name | AgeUnit | Unquantified | Test | Value | Unit | Status | Flag
-                )
+                && !found.field.is_of_a_test()
+                && !matches!(found.field, Id | Serial | Name | AgeUnit | Unquantified | Comment | Doubts)
         };
         let mut people = Self {
             fields: mapping.fields.iter().filter(is_personal).copied().collect(),

@@ -3,19 +3,23 @@
 //! A [`Plan`] is made once, from the first rows. It then turns any row into a sample, on any thread, and
 //! cannot fail: a bad cell costs that value and adds a warning.
 
-use hemalens_table::parse::{NumberStyle, is_identifier};
+use std::sync::Arc;
+
+use hemalens_table::parse::{NumberStyle, is_identifier, is_missing};
 use hemalens_table::read::{Layout, Row, Rows};
 use hemalens_wording::message;
 
 use super::mapping::Mapping;
 use super::people::PeopleColumns;
 use super::results::ResultColumn;
+use super::watch::{Other, Watched};
 use crate::field::Field;
 use crate::person::{Person, mark_control};
 use crate::record::Record;
 use crate::unit::{self, Unit, Verdict};
 use crate::{
-    Analyte, AnalyteSet, Note, Panel, ReadOptions, Result, Sample, SampleColumns, Unusable, qualitative,
+    Analyte, AnalyteSet, Note, Panel, Profile, ReadOptions, Result, Sample, SampleColumns, Unusable,
+    qualitative,
 };
 
 /// Samples are given out in slices of this many, which stay in the processor's cache.
@@ -31,6 +35,10 @@ pub(crate) struct Plan {
     id_is_of_sample: bool,
     qualitative: Vec<(Field, usize)>,
     unquantified: Option<usize>,
+    /// Our own column of them.
+    doubts: Option<usize>,
+    watched: Vec<Watched>,
+    profile: Arc<Profile>,
     cells: Option<usize>,
     /// The width up to the last result.
     needed_cells: usize,
@@ -70,14 +78,25 @@ impl Plan {
                 .map(|found| (found.field, found.column))
                 .collect(),
             unquantified: mapping.column(Field::Unquantified),
+            doubts: mapping.column(Field::Doubts),
+            watched: Vec::new(),
+            profile: Arc::clone(&options.profile),
             cells: layout.cells,
             needed_cells: results.iter().map(|result| result.column + 1).max().unwrap_or(0),
             results,
         })
     }
 
+    pub fn watching(self, others: Vec<Other>) -> Self {
+        let mut watched: Vec<_> = others.into_iter().filter_map(Other::into_watched).collect();
+        // Windows give results, against which the rest are weighed.
+        watched.sort_by_key(|watched| watched.analytes().next().is_none());
+        Self { watched, ..self }
+    }
+
     pub fn analytes(&self) -> AnalyteSet {
-        self.results.iter().map(|result| result.analyte).collect()
+        let of_windows = self.watched.iter().flat_map(Watched::analytes);
+        self.results.iter().map(|result| result.analyte).chain(of_windows).collect()
     }
 
     pub fn add_to(&self, columns: &mut SampleColumns) {
@@ -125,21 +144,24 @@ impl Plan {
 
     fn read_results(&self, rows: &Rows, first: usize, samples: &mut [Sample]) {
         self.results.iter().for_each(|result| result.read(rows, first, samples));
-        if !self.qualitative.is_empty() || self.unquantified.is_some() || self.cells.is_some() {
-            (first..).zip(samples).for_each(|(at, sample)| self.read_rest(rows.row(at), sample));
+        if !self.qualitative.is_empty() || self.unquantified.or(self.doubts).or(self.cells).is_some() {
+            (first..).zip(&mut *samples).for_each(|(at, sample)| self.read_rest(rows.row(at), sample));
         }
+        self.watched.iter().for_each(|watched| watched.read(rows, first, &self.profile, samples));
     }
 
     #[inline]
     fn read_rest(&self, row: Row<'_>, sample: &mut Sample) {
         for &(field, column) in &self.qualitative {
-            let has_hba = sample.measured(Analyte::Hba).is_some();
-            for (analyte, shown) in qualitative::shown(field, row.text(column), has_hba) {
+            for (analyte, shown) in qualitative::shown(field, row.text(column), &self.profile, sample) {
                 shown.apply(analyte, sample);
             }
         }
         if let Some(column) = self.unquantified {
             read_unquantified(row.text(column), sample);
+        }
+        if let Some(text) = self.doubts.map(|column| row.text(column)).filter(|text| !is_missing(text)) {
+            sample.doubts.raise(message!(doubt.carried, text = text.to_owned()));
         }
         if let Some(cells) = self.cells.filter(|&cells| {
             row.cell_count() < self.needed_cells || (row.cell_count() > cells && row.width() > cells)
@@ -152,6 +174,7 @@ impl Plan {
 /// Our own column of bounds and words, as in `ferritin <5; hbs present`.
 fn read_unquantified(cell: &str, sample: &mut Sample) {
     for (key, text) in cell.split(';').filter_map(|entry| entry.trim().split_once(' ')) {
+        sample.has_pattern |= key == "pattern";
         let Some(analyte) = Analyte::from_key(key).filter(|analyte| !sample.reported().contains(*analyte))
         else {
             continue;

@@ -283,7 +283,7 @@ fn mapping(table: &Table, options: &ReadOptions) -> Result<(Mapping, Option<Fiel
     let is_long = first(Test).is_some();
     let patient = first(PatientId).filter(|_| options.chosen("id").is_none());
     let id = patient.or(first(Id)).or(first(Serial));
-    let mut mapping = Mapping { fields, analytes: Vec::new(), is_long };
+    let mut mapping = Mapping { fields, is_long, ..Mapping::default() };
     let numbers_results =
         is_long && mapping.column(Id).is_some_and(|id| numbers_the_results(&mapping, table.rows(), id));
     mapping.fields.retain(|found| match found.field {
@@ -312,7 +312,7 @@ fn people(
     };
     let fields = mapping.fields.iter().copied().filter(is_personal).collect();
     PeopleColumns::new(
-        &Mapping { fields, analytes: Vec::new(), is_long: false },
+        &Mapping { fields, is_long: false, ..Mapping::default() },
         table.layout(),
         table.rows(),
         options,

@@ -55,7 +55,7 @@ fn conclusion(screening: &Screening, words: &Wording) -> Html {
         Some((true, routine @ Urgency::Routine)) => (Tone::Caution, routine.message()),
         Some((_, pressing)) => (Tone::Urgent, pressing.message()),
     };
-    let finding = assessment.finding.map_or(message!(finding.not_screened), Finding::message);
+    let finding = assessment.finding().map_or(message!(finding.not_screened), Finding::message);
     let action = match screening.test_first {
         Some(true) => message!(report.test_first, action),
         _ => message!(report.action, action),
@@ -80,6 +80,10 @@ fn interpretation(person: &ExplainedSample, words: &Wording) -> Html {
         grounds.into_iter().filter(|(_, text)| !text.is_empty()).map(|(name, text)| (say(name), text)),
     );
     html.heading(say(message!(report.next_step))).list(assessment.steps.messages().map(say));
+    if assessment.doubts().any() {
+        html.heading(say(message!(report.doubts)))
+            .list(assessment.doubts().messages().iter().cloned().map(say));
+    }
     if person.screening.has_warnings(&person.sample) {
         html.heading(say(message!(report.warnings))).list(person.screening.warnings(&person.sample).map(say));
     }

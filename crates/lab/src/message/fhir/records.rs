@@ -228,7 +228,7 @@ fn observe(report: &mut Report, observation: &Resource, whole: &Resource, dictio
         Meaning::Result(named) => Unit::parse(named.analyte, &named.unit).is_some(),
         Meaning::Fact(heading) => heading.span.is_some(),
         Meaning::Workup(test) => test.topic.and_then(|topic| topic.question().factor(&test.unit)).is_some(),
-        Meaning::Mention(..) => false,
+        Meaning::Unread(_) => false,
     };
     // The UCUM code is meant for machines, but the unit as printed is sometimes the only one that is right.
     let by_code =

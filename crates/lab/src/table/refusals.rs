@@ -1,29 +1,41 @@
 //! Columns that screening must neither pass over nor guess at, since either could call a carrier normal.
 
 use hemalens_table::Parameter;
+use hemalens_table::parse::{NumberStyle, Value};
 use hemalens_table::read::{Layout, Rows};
 
 use super::mapping::Mapping;
+use super::watch::Other;
 use crate::field::Field;
 use crate::naming::Named;
-use crate::{Error, Panel, ReadOptions, Result, naming, parse, qualitative, quoted};
+use crate::unread::Subject;
+use crate::{Analyte, Bound, Error, Panel, ReadOptions, Result, Unusable, naming, parse, quoted};
 
 /// From this age, an adult's limits apply whether or not the age is known.
 const ADULT_YEARS: f64 = 15.0;
 
 /// `rows` are the first of the table.
-pub(crate) fn check(mapping: &Mapping, layout: &Layout, rows: &Rows, options: &ReadOptions) -> Result<()> {
-    let is_read = |column: usize| {
-        mapping.analytes.iter().any(|(read, _)| *read == column)
-            || mapping.fields.iter().any(|found| found.column == column)
-    };
+pub(crate) fn check(
+    mapping: &Mapping,
+    others: &[Other],
+    layout: &Layout,
+    rows: &Rows,
+    options: &ReadOptions,
+) -> Result<()> {
+    let unread = others.iter().filter_map(|other| match other {
+        Other::Watched(watched) if mapping.fields.iter().all(|found| found.column != watched.column) => {
+            Some(watched)
+        }
+        _ => None,
+    });
     let is_settled = |key: &str| {
         options.chosen(key).is_some() || mapping.analytes.iter().any(|(_, named)| named.analyte.key() == key)
     };
     let has_age = [Field::AgeYears, Field::AgeAndSex, Field::BirthDate]
         .iter()
         .any(|field| mapping.column(*field).is_some());
-    for (column, header) in layout.headers.iter().enumerate().filter(|(column, _)| !is_read(*column)) {
+    for watched in unread {
+        let (column, header) = (watched.column, &watched.unread.name);
         let twin = mapping.analytes.iter().find(|(read, named)| {
             is_renamed_twin(header, &layout.headers[*read])
                 && named.analyte.panel() != Panel::Other
@@ -43,8 +55,9 @@ pub(crate) fn check(mapping: &Mapping, layout: &Layout, rows: &Rows, options: &R
             .or_else(Parameter::Column.to("choose one").of(key).value(own)));
         }
         let result = naming::mentioned(header).filter(|analyte| {
-            !is_settled(analyte.key())
-                && rows.texts(column).any(|cell| qualitative::could_show(*analyte, cell))
+            watched.unread.subject == Subject::Result(*analyte)
+                && !is_settled(analyte.key())
+                && rows.texts(column).any(|cell| could_show(*analyte, cell))
         });
         let is_childs_age = || {
             naming::topic(header).iter().any(|word| word == "age")
@@ -71,6 +84,18 @@ pub(crate) fn check(mapping: &Mapping, layout: &Layout, rows: &Rows, options: &R
         )
         .in_column(&layout.headers[column])),
         None => Ok(()),
+    }
+}
+
+/// Whether a cell of unknown meaning would matter if it were this analyte.
+fn could_show(analyte: Analyte, cell: &str) -> bool {
+    match NumberStyle::POINT.value(cell.replace(',', ".")) {
+        Value::Number(reading, _) => {
+            reading.value > 0.0
+                && reading.bound != Bound::Below
+                && analyte.possible().contains(&reading.value)
+        }
+        value => analyte.panel() == Panel::Fraction && value == Value::Unusable(Unusable::Present),
     }
 }
 

@@ -1,0 +1,17 @@
+//! Columns, tests and comments that are none of ours, and whether they could overturn a result.
+//!
+//! A name gives a [`Subject`], and a column's first rows a [`Habit`]. With these, [`Unread::weigh`] holds each cell
+//! against its sample. The words are in `vocabulary.toml`; a word that is not there is safe, since what is not
+//! understood raises a doubt.
+
+mod habit;
+mod number;
+mod remark;
+mod subject;
+mod vocabulary;
+mod weigh;
+
+pub(crate) use habit::Habit;
+pub(crate) use remark::{Answer, Strictness, is_alarming};
+pub(crate) use subject::{Subject, is_unrelated, names_a_reference, names_a_repeat};
+pub(crate) use weigh::{Setting, Unread};

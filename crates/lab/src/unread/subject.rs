@@ -1,0 +1,169 @@
+//! What the name of an unread column or test is about.
+
+use hemalens_table::parse::Span;
+
+use super::vocabulary::{Token, VOCABULARY, tokens};
+use crate::field::Field;
+use crate::peak::Window;
+use crate::unit::Unit;
+use crate::{Analyte, Standing, naming};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Subject {
+    /// A window of an HPLC or capillary trace that has no analyte of its own.
+    Window(&'static Window),
+    /// A deciding result among words that we do not know, as in `HbA2 repeat`.
+    Result(Analyte),
+    /// Some test of hemoglobin, or of its genes. Only a plain negative is negative.
+    Hemoglobin,
+    Remarks,
+    Unrelated,
+    /// Nothing is known but, perhaps, that its numbers are a span of time.
+    Unknown(Option<Span>),
+}
+
+impl Subject {
+    /// `names` are a column's header, or all the names and codes of a test.
+    pub fn of(names: &[&str], unit: &str) -> Self {
+        if let Some(window) =
+            names.iter().find_map(|name| Window::named(name)).filter(|_| !is_of_another_kind(unit))
+        {
+            return Self::Window(window);
+        }
+        if naming::is_look_alike(names) {
+            return Self::Unrelated;
+        }
+        let subjects: Vec<_> = names.iter().map(|name| Self::of_name(name, unit)).collect();
+        let weight = |subject: &Self| match subject {
+            Self::Window(_) | Self::Result(_) => 4,
+            Self::Hemoglobin => 3,
+            Self::Remarks => 2,
+            Self::Unrelated => 1,
+            Self::Unknown(_) => 0,
+        };
+        subjects.into_iter().max_by_key(weight).unwrap_or(Self::Unknown(None))
+    }
+
+    fn of_name(name: &str, unit: &str) -> Self {
+        let spaced = spaced(&name[..name.floor_char_boundary(200)]);
+        let (words, vocabulary) = (tokens(&spaced), &*VOCABULARY);
+        let (unrelated, is_aside) = (vocabulary.unrelated.any_in(&words), vocabulary.asides.any_in(&words));
+        let is_history = words
+            .iter()
+            .any(|word| word.folded.starts_with(b"transf") && !word.folded.starts_with(b"transfe"));
+        let is_alarming = vocabulary.alarms.any_in(&words) || vocabulary.analyses.any_in(&words);
+        let is_of_another = vocabulary.relatives.any_in(&words);
+        let has_other_sense = unrelated && vocabulary.other_senses.any_in(&words);
+        let is_field = Field::recognize(name).is_some_and(|heading| {
+            !matches!(heading.field, Field::Value | Field::Test | Field::Status | Field::Genotype)
+        });
+        let mentioned = naming::mentioned(name)
+            .or_else(|| naming::recognize(name, unit).map(|named| named.analyte).filter(|it| it.decides()));
+        match mentioned {
+            _ if is_of_another
+                || has_other_sense
+                || (is_aside && !is_history && (is_alarming || mentioned.is_some())) =>
+            {
+                Self::Unrelated
+            }
+            Some(analyte) if !is_of_another_kind(unit) || Unit::parse(analyte, unit).is_some() => {
+                Self::Result(analyte)
+            }
+            _ if vocabulary.remarks.any_in(&words) && !is_alarming => Self::Remarks,
+            _ if is_alarming => Self::Hemoglobin,
+            _ if unrelated
+                || is_field
+                || naming::recognize(name, unit).is_some_and(|named| named.rank >= naming::Rank::Name) =>
+            {
+                Self::Unrelated
+            }
+            _ if words.iter().any(|word| naming::speaks_of_hemoglobin(word.written))
+                && matches!(unit, "" | "%") =>
+            {
+                Self::Hemoglobin
+            }
+            _ if is_of_another_kind(unit) => Self::Unrelated,
+            _ => Self::Unknown(
+                words
+                    .iter()
+                    .filter(|word| word.folded.len() > 2)
+                    .find_map(|word| Span::named(word.written))
+                    .or(Span::named(unit)),
+            ),
+        }
+    }
+
+    /// A name such as `P2` or `Zone 1` is a window only beside hemoglobin fractions.
+    pub fn beside(self, has_fractions: bool) -> Self {
+        match self {
+            Self::Window(window) if !has_fractions && !window.is_unmistakable => Self::Unknown(None),
+            subject => subject,
+        }
+    }
+
+    pub fn window(self) -> Option<&'static Window> {
+        if let Self::Window(window) = self { Some(window) } else { None }
+    }
+
+    pub fn standing(self) -> Standing {
+        match self {
+            Self::Window(_) | Self::Remarks => Standing::Read,
+            Self::Unrelated => Standing::Irrelevant,
+            Self::Result(_) | Self::Hemoglobin | Self::Unknown(_) => Standing::Unread,
+        }
+    }
+
+    /// What the account says that it was read as.
+    pub fn key(self) -> Option<&'static str> {
+        match self {
+            Self::Window(_) => Some("peak"),
+            Self::Remarks => Some(Field::Comment.key()),
+            _ => None,
+        }
+    }
+}
+
+/// Whether no result of ours that decides anything comes in this unit.
+fn is_of_another_kind(unit: &str) -> bool {
+    let is_ours = || {
+        [Analyte::Hba2, Analyte::Mcv, Analyte::Mch]
+            .iter()
+            .any(|analyte| Unit::parse(*analyte, unit).is_some())
+            || Unit::parse(Analyte::Hb, unit).is_some_and(|unit| unit.factor <= 1.0)
+    };
+    super::weigh::is_measure(unit) && !unit.contains('%') && Span::named(unit).is_none() && !is_ours()
+}
+
+/// Parts `PatientWeight` into words, and leaves `HbS` whole.
+fn spaced(name: &str) -> String {
+    let chars: Vec<_> = name.chars().collect();
+    let starts_word =
+        |at: usize| at > 2 && chars[at].is_uppercase() && chars[at - 2..at].iter().all(|c| c.is_lowercase());
+    chars
+        .iter()
+        .enumerate()
+        .flat_map(|(at, &c)| starts_word(at).then_some(' ').into_iter().chain([c]))
+        .collect()
+}
+
+/// Whether a name is known to have nothing to do with hemoglobin.
+pub(crate) fn is_unrelated(name: &str) -> bool {
+    Subject::of(&[name], "") == Subject::Unrelated
+}
+
+/// Whether a column of a long table may hold a further result of each row's test.
+pub(crate) fn names_a_repeat(name: &str) -> bool {
+    let (name, vocabulary) = (spaced(name), &*VOCABULARY);
+    let words = tokens(&name);
+    vocabulary.repeats.any_in(&words)
+        && !vocabulary.asides.any_in(&words)
+        && !vocabulary.remarks.any_in(&words)
+}
+
+/// Whether a column holds reference ranges, which speak of disease and of nobody.
+pub(crate) fn names_a_reference(name: &str) -> bool {
+    let name = spaced(name);
+    let is_range =
+        |word: &Token<'_>| ["range", "ranges", "interval", "intervals"].iter().any(|it| word.is(it));
+    tokens(&name).iter().any(is_range)
+}

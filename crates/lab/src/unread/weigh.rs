@@ -1,0 +1,179 @@
+//! One cell of an unread column or test, held against its sample.
+
+use hemalens_table::Cell;
+use hemalens_table::parse::{self, NumberStyle, Span, Value, today};
+use hemalens_wording::{Message, message};
+
+use super::habit::{Habit, dates_in};
+use super::number::{may_be_fraction, missing_index, would_decide};
+use super::remark::{Answer, Strictness, doubt_in_remark};
+use super::subject::Subject;
+use crate::unit::{Checked, Unit};
+use crate::{Analyte, Bound, Flag, Panel, Profile, Reading, Sample, Word, quoted};
+
+/// A column or a test that is not read as a result or a fact.
+#[derive(Clone, Debug)]
+pub(crate) struct Unread {
+    pub name: String,
+    pub unit: String,
+    pub subject: Subject,
+    pub habit: Habit,
+    pub style: NumberStyle,
+}
+
+/// Where a cell stands.
+#[derive(Clone, Copy)]
+pub(crate) struct Setting<'a> {
+    pub profile: &'a Profile,
+    /// Not so in an order for other tests, most of which nobody could know.
+    pub is_screened: bool,
+}
+
+impl<'a> Setting<'a> {
+    pub fn of_row(profile: &'a Profile) -> Self {
+        Self { profile, is_screened: true }
+    }
+}
+
+impl Unread {
+    pub fn new(name: &str, unit: &str, subject: Subject) -> Self {
+        // "Percent" has many spellings, so any word that is no known unit may be one.
+        let (name, unit) = (name.to_owned(), if is_measure(unit) { unit.to_owned() } else { String::new() });
+        Self { name, unit, subject, habit: Habit::default(), style: NumberStyle::default() }
+    }
+
+    /// The abnormal peak that a window's cell shows.
+    pub fn result(&self, cell: &Cell<'_>) -> Option<(Analyte, Checked)> {
+        self.subject.window()?.result(&self.style.value(cell))
+    }
+
+    /// The doubt that this cell raises, once the sample has its results.
+    pub fn weigh(
+        &self,
+        cell: &Cell<'_>,
+        flag: Option<Flag>,
+        setting: Setting<'_>,
+        sample: &Sample,
+    ) -> Option<Message> {
+        let (text, profile) = (cell.text(), setting.profile);
+        let strictness = if setting.is_screened { Strictness::Understood } else { Strictness::Patterns };
+        let in_remark = |strictness| {
+            doubt_in_remark(&text, strictness, sample)
+                .filter(|_| profile.word(&text).is_none_or(|word| word == Word::Yes))
+        };
+        let unread = || message!(doubt.unread, name = quoted(&self.name), text = quoted(&text));
+        let is_flagged = |flag: Option<Flag>| {
+            let is_analyzed = || sample.reported().iter().any(|analyte| analyte.panel() == Panel::Fraction);
+            flag.is_some_and(|flag| flag != Flag::Low && flag != Flag::Suspect)
+                && (self.subject == Subject::Hemoglobin
+                    || (matches!(self.unit.as_str(), "" | "%") && is_analyzed()))
+        };
+        match (self.subject, self.style.value(cell)) {
+            (Subject::Unrelated, _) => in_remark(Strictness::Words),
+            (Subject::Remarks, _) if profile.word(&text) == Some(Word::Yes) => {
+                Some(message!(doubt.remark, text = quoted(&text)))
+            }
+            (Subject::Remarks, Value::Missing | Value::Absent) => None,
+            (Subject::Remarks, _) => in_remark(strictness),
+            (Subject::Window(window), Value::Number(reading, unit)) if is_unit(&unit) => {
+                window.doubt(&self.name, reading.value, sample)
+            }
+            (_, Value::Number(reading, unit)) if is_unit(&unit) && dates_in(&text).is_none() => {
+                let unit = if unit.is_empty() { &self.unit } else { &unit };
+                let could_be_ours = setting.is_screened || self.is_of_hemoglobin() || unit == "%";
+                (could_be_ours
+                    && (is_flagged(flag.max(reading.flag)) || self.could_decide(reading, unit, sample)))
+                .then(unread)
+            }
+            _ => match Answer::of(&text, profile) {
+                Answer::Nothing => None,
+                _ if is_flagged(flag) => Some(unread()),
+                Answer::No => None,
+                Answer::Yes => (!self.habit.is_yes_for_all() || self.is_of_hemoglobin()).then(unread),
+                Answer::Awaited => self
+                    .is_of_hemoglobin()
+                    .then(|| message!(doubt.awaited, name = quoted(&self.name), text = quoted(&text))),
+                Answer::Other if self.is_of_hemoglobin() => {
+                    (!crate::qualitative::is_plainly_normal(&text)).then(unread)
+                }
+                Answer::Other if setting.is_screened => self.weigh_words(&text, sample),
+                Answer::Other => in_remark(strictness),
+            },
+        }
+    }
+
+    fn is_of_hemoglobin(&self) -> bool {
+        matches!(self.subject, Subject::Hemoglobin | Subject::Result(_) | Subject::Window(_))
+    }
+
+    fn could_decide(&self, Reading { value, bound, .. }: Reading, unit: &str, sample: &Sample) -> bool {
+        let (habit, is_upper_bound) = (&self.habit, matches!(bound, Bound::Below | Bound::AtMost));
+        let span = match self.subject {
+            Subject::Result(analyte) if analyte.panel() == Panel::Fraction && is_upper_bound => return false,
+            Subject::Result(analyte) => {
+                return would_decide(
+                    analyte,
+                    Unit::parse(analyte, unit).map_or(value, |unit| unit.convert(value)),
+                    sample,
+                );
+            }
+            Subject::Unknown(span) => span.or(Span::named(unit)),
+            _ => None,
+        };
+        let is_infant = || {
+            let years = parse::age_in(value, span.unwrap_or(Span::Years));
+            let usually_more =
+                habit.median().map_or(value > 0.0, |median| median >= 1.0 && !habit.is_zero_or_one());
+            let holds_ages = span.is_some() || (usually_more && !habit.is_sparse());
+            sample.age_years.is_none()
+                && years.is_some_and(|years| years < 1.0)
+                && holds_ages
+                && (unit.is_empty() || span.is_some())
+        };
+        let is_yes = value == 1.0 && unit.is_empty() && habit.is_zero_or_one() && !habit.is_yes_for_all();
+        let is_share = matches!(unit, "" | "%") && value > 0.0 && !is_upper_bound;
+        (!self.is_of_hemoglobin() && is_infant())
+            || (is_share
+                && span.is_none()
+                && (is_yes || may_be_fraction(value, self.is_of_hemoglobin(), habit, sample)))
+            || missing_index(value, unit, habit, sample).is_some()
+    }
+
+    /// The cell may be a name or a birth date, so it is quoted only for its alarming words.
+    fn weigh_words(&self, text: &str, sample: &Sample) -> Option<Message> {
+        let habit = &self.habit;
+        if let Some(dates) = dates_in(text) {
+            let collected = sample.collected_at.map(|moment| moment.date);
+            let on = collected.or((habit.is_sparse() || habit.holds_birth_dates()).then(today))?;
+            // A birth within the year, or a transfusion within four months.
+            let days = 3..=if sample.age_years.is_none() { 366 } else { 123 };
+            let is_recent = dates.iter().any(|date| days.contains(&(on - *date).get_days()));
+            return is_recent.then(|| message!(doubt.unread_date, name = quoted(&self.name)));
+        }
+        let is_infant = sample.age_years.is_none() && parse::age_years(text).is_some_and(|years| years < 1.0);
+        let is_odd = || {
+            habit.holds_answers() && text.chars().count() < 20
+                || (habit.is_sparse() && text.chars().count() == 1)
+                || (!habit.is_usual(text) && doubt_in_remark(text, Strictness::Understood, sample).is_some())
+        };
+        doubt_in_remark(text, Strictness::Patterns, sample).or_else(|| {
+            (is_infant || is_odd()).then(|| message!(doubt.unread_words, name = quoted(&self.name)))
+        })
+    }
+}
+
+/// Whether what follows a number in its cell is nothing, or a unit and not a sentence.
+fn is_unit(rest: &str) -> bool {
+    rest.is_empty() || crate::naming::looks_like_unit(rest)
+}
+
+pub(super) fn is_measure(unit: &str) -> bool {
+    let others = [
+        "kg", "g", "mg", "cm", "mm", "m", "ml", "s", "sec", "min", "mmhg", "kpa", "bpm", "u", "iu", "°c",
+        "cel",
+    ];
+    unit.contains(['/', '%', '^', '*'])
+        || Unit::is_known(unit) && !matches!(unit, "fraction" | "ratio")
+        || Span::named(unit).is_some()
+        || others.iter().any(|other| other.eq_ignore_ascii_case(unit))
+}
