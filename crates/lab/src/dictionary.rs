@@ -203,5 +203,5 @@ impl Dictionary {
 /// A name says more than a code.
 fn name_of<'a>(texts: &[&'a str]) -> &'a str {
     let has_words = |text: &&&str| text.chars().filter(|c| c.is_alphabetic()).count() > 2;
-    texts.iter().take(2).rfind(has_words).or(texts.first()).map_or("", |text| text)
+    texts.iter().take(2).rfind(has_words).or(texts.iter().take(2).next_back()).map_or("", |text| text)
 }

@@ -70,7 +70,8 @@ pub(crate) fn shown(
                 .collect()
         }
         _ if answer == Answer::No || is_plainly_normal(cell) => {
-            sample.has_pattern = true;
+            // A bare no may say that none was run.
+            sample.has_pattern |= words(cell).any(|word| word.starts_with("norm") || word == "aa");
             Vec::new()
         }
         // With HbA, the fractions account for all the hemoglobin, and prose such as "see comment" adds nothing.

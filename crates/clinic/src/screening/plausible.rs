@@ -44,7 +44,8 @@ fn judge_count(sample: &Sample, rules: &Rules, cautions: &[Caution], doubts: &mu
         let is_gross = (measured - implied).abs() > GROSS_DISAGREEMENT * measured.min(implied);
         let limit =
             limits.and_then(|(mcv, mch)| [(Mcv, mcv), (Mch, mch)].into_iter().find(|it| it.0 == analyte));
-        if is_gross || limit.is_some_and(|(_, limit)| implied < limit && limit <= measured) {
+        let would_be_low = limit.is_some_and(|(_, limit)| implied < limit && limit <= measured);
+        if is_gross || (would_be_low && !(analyte == Mch && is_mch_borne_out(sample, rules))) {
             doubts.raise(message!(doubt.disagreement, analyte, implied = rounded(implied, 1)));
         }
     }
@@ -64,6 +65,12 @@ fn judge_count(sample: &Sample, rules: &Rules, cautions: &[Caution], doubts: &mu
     {
         doubts.raise(message!(doubt.agglutinins, analyte, value = rounded(value, 1)));
     }
+}
+
+/// Whether MCV and MCHC give the same MCH, so that the fault lies in Hb or RBC.
+fn is_mch_borne_out(sample: &Sample, rules: &Rules) -> bool {
+    let [mch, mcv, mchc] = [Mch, Mcv, Mchc].map(|analyte| sample.measured(analyte).unwrap_or(f64::NAN));
+    (mcv * mchc / mch - 100.0).abs() <= rules.warnings.disagreement_percent_above
 }
 
 fn judge_hba2(sample: &Sample, doubts: &mut Doubts) {

@@ -74,7 +74,9 @@ fn a_normal_count_does_not_clear_the_partner_of_a_beta_carrier() {
         let risk = outlook.risks.iter().find(|risk| risk.condition == condition).unwrap();
         assert_eq!((risk.min, risk.max, risk.tests), (0.0, 0.25, [None, Some(Test::Hplc)]));
     }
-    assert_eq!(risks(&stated("beta"), &screened(&adult(&[(Hba2, 2.6), (Hbf, 0.4)]))), "");
+    let with = |fractions| risks(&stated("beta"), &screened(&adult(fractions)));
+    assert_eq!(with(&[(Hba, 96.0), (Hba2, 2.6), (Hbf, 0.4)]), "");
+    assert!(with(&[(Hba2, 2.6), (Hbf, 0.4)]).contains("sickle_cell_disease 0-25"));
 }
 
 #[test]

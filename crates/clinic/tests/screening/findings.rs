@@ -146,13 +146,13 @@ fn the_model_adds_a_referral_only_before_hplc_and_from_six() {
 
 #[test]
 fn reasons_hold_value_and_limit() {
-    let assessment = assess(&adult(&[(Mcv, 63.4), (Mch, 25.5), (Hba2, 5.2)]));
+    let assessment = assess(&adult(&[(Mcv, 73.4), (Mch, 25.5), (Hba2, 5.2)]));
     let grounds = |reason: &Reason| {
         reason.grounds.iter().flatten().map(|met| (met.level.value, met.relation, met.limit)).collect()
     };
     let reasons: Vec<(_, Vec<_>)> =
         assessment.reasons().iter().map(|reason| (reason.rule, grounds(reason))).collect();
-    let low = vec![(63.4, Relation::Below, 80.0), (25.5, Relation::Below, 27.0)];
+    let low = vec![(73.4, Relation::Below, 80.0), (25.5, Relation::Below, 27.0)];
     assert_eq!(reasons, [(Rule::RaisedHba2, vec![(5.2, Relation::AtLeast, 4.0)]), (Rule::LowIndices, low)]);
 }
 

@@ -242,7 +242,11 @@ fn analyte_columns(
     }
     let has_fractions = naming::shows_fractions(found.iter().map(|(_, named)| named));
     found.retain_mut(|(column, named)| {
-        named.rank != Rank::Weak || confirm_weak(named, median(rows, *column), has_fractions)
+        let is_words =
+            || median(rows, *column).is_none() && rows.cells(*column).any(|cell| !cell.is_missing());
+        named.rank != Rank::Weak
+            || (!(named.analyte == Analyte::HbUnknown && is_words())
+                && confirm_weak(named, median(rows, *column), has_fractions))
     });
 
     let mut analytes = Vec::new();

@@ -22,7 +22,7 @@ pub(crate) fn column_summaries(
     for other in others {
         match other {
             Other::Watched(watched) => {
-                settle(watched.column, watched.unread.subject.standing(), watched.unread.subject.key())
+                settle(watched.column, watched.standing(mapping), watched.unread.subject.key())
             }
             Other::Ignored(column) => settle(*column, Standing::Irrelevant, None),
             Other::Used(column) => settle(*column, Standing::Read, None),

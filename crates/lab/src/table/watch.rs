@@ -9,9 +9,10 @@ use rustc_hash::FxHashSet;
 
 use super::mapping::{Mapping, unit_in_header};
 use crate::field::Field;
+use crate::naming::{self, Named};
 use crate::profile::Settled;
 use crate::unread::{Habit, Setting, Subject, Unread, names_a_reference};
-use crate::{Analyte, Panel, Profile, ReadOptions, Sample, Tables};
+use crate::{Analyte, Panel, Profile, ReadOptions, Sample, Standing, Tables};
 
 /// What `screen` writes, which says nothing new when its output is screened again.
 const OUR_COLUMNS: &str = "status finding refer urgency test_partner next_step p_trait p_alpha_two_gene anemia iron \
@@ -106,6 +107,17 @@ impl Watched {
             harmless.extend(texts.into_iter().filter(is_harmless).map(str::to_owned));
         }
         Self { column, unread: unread.into(), harmless }
+    }
+
+    /// A column that only repeats a result, or holds a peak's raw area, is watched but needs no settling.
+    pub fn standing(&self, mapping: &Mapping) -> Standing {
+        let Unread { name, unit, subject, habit, .. } = &*self.unread;
+        let is_read = |named: Named| mapping.analytes.iter().any(|(_, read)| read.analyte == named.analyte);
+        match subject {
+            Subject::Result(_) if naming::recognize(name, unit).is_some_and(is_read) => Standing::Irrelevant,
+            Subject::Hemoglobin if habit.exceeds_percentages() => Standing::Irrelevant,
+            _ => subject.standing(),
+        }
     }
 
     /// The results that its cells may give.

@@ -96,6 +96,12 @@ impl Habit {
         self.rows >= FEW && !self.is_sparse() && self.numbers.iter().all(|number| number.fract() == 0.0)
     }
 
+    /// Whether its many numbers are all single digits.
+    pub(super) fn holds_codes(&self) -> bool {
+        self.numbers.len() >= ENOUGH
+            && self.numbers.iter().all(|number| number.fract() == 0.0 && *number < 10.0)
+    }
+
     /// The number that this share of the rows lie under, with blanks as zero. None in a few rows.
     pub(super) fn quantile(&self, share: f64) -> Option<f64> {
         let place = (share * (self.quiet + self.numbers.len()) as f64) as usize;
@@ -110,7 +116,7 @@ impl Habit {
     }
 
     /// One slip of the hand does not count.
-    pub(super) fn exceeds_percentages(&self) -> bool {
+    pub fn exceeds_percentages(&self) -> bool {
         let outside = self.numbers.iter().filter(|number| !(0.0..=100.0).contains(*number)).count();
         outside > 1 && 10 * outside > self.numbers.len()
     }

@@ -51,7 +51,11 @@ pub(super) fn may_be_fraction(number: f64, is_of_hemoglobin: bool, habit: &Habit
     let is_analyzed = is_of_hemoglobin || fractions().next().is_some();
     let total: f64 = fractions().filter_map(|analyte| sample.measured(analyte)).sum();
     let has_room = sample.measured(Hba).is_none() || total + number <= 105.0;
-    if !(0.0..=100.0).contains(&number) || habit.exceeds_percentages() || !(has_room || is_of_hemoglobin) {
+    if !(0.0..=100.0).contains(&number)
+        || habit.exceeds_percentages()
+        || (habit.holds_codes() && !is_of_hemoglobin)
+        || !(has_room || is_of_hemoglobin)
+    {
         return false;
     }
     let lacks_hba2 = sample.reading(Hba2).is_none();

@@ -37,6 +37,8 @@ impl Answer {
             |sign| text.trim_start_matches('(').starts_with(sign) && words.iter().all(|word| word.is("ve"));
         match (NumberStyle::POINT.value(text), parse::yes_no(text)) {
             (Value::Missing, _) => Self::Nothing,
+            // It is HbF as well as false.
+            _ if text == "F" => Self::Other,
             (Value::Unusable(Unusable::NoResult), _) if words.is_empty() => Self::Nothing,
             (Value::Unusable(Unusable::NoResult), _) => Self::Awaited,
             (Value::Unusable(Unusable::Present), _) | (_, Some(true)) => Self::Yes,
@@ -323,6 +325,7 @@ fn is_understood(words: &[Token<'_>]) -> bool {
             || vocabulary.unrelated.has(word)
             || lists.iter().chain(&others).chain(&more).any(|list| list.has(word))
             || is_disease(word)
+            || naming::speaks_of_hemoglobin(word.written)
     };
     let is_name = |at: usize| {
         let is_capital = words[at].written.starts_with(char::is_uppercase);

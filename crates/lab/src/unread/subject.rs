@@ -61,6 +61,7 @@ impl Subject {
             .or_else(|| naming::recognize(name, unit).map(|named| named.analyte).filter(|it| it.decides()));
         match mentioned {
             _ if is_of_another
+                || name.ends_with("/M")
                 || has_other_sense
                 || (is_aside && !is_history && (is_alarming || mentioned.is_some())) =>
             {
@@ -77,11 +78,7 @@ impl Subject {
             {
                 Self::Unrelated
             }
-            _ if words.iter().any(|word| naming::speaks_of_hemoglobin(word.written))
-                && matches!(unit, "" | "%") =>
-            {
-                Self::Hemoglobin
-            }
+            _ if names_a_hemoglobin(&words) && !is_of_another_kind(unit) => Self::Hemoglobin,
             _ if is_of_another_kind(unit) => Self::Unrelated,
             _ => Self::Unknown(
                 words
@@ -121,6 +118,13 @@ impl Subject {
             _ => None,
         }
     }
+}
+
+/// As in `HbX` and `Hb Setif`, but not `Hb status`.
+fn names_a_hemoglobin(words: &[Token<'_>]) -> bool {
+    let is_hb = |word: &Token<'_>| naming::speaks_of_hemoglobin(word.written);
+    let is_strange = |word: &Token<'_>| !is_hb(word) && !VOCABULARY.plain.has(word);
+    matches!(words, [word] if is_hb(word)) || (words.iter().any(is_hb) && words.iter().any(is_strange))
 }
 
 /// Whether no result of ours that decides anything comes in this unit.

@@ -122,8 +122,9 @@ impl Unread {
         };
         let is_infant = || {
             let years = parse::age_in(value, span.unwrap_or(Span::Years));
-            let usually_more =
-                habit.median().map_or(value > 0.0, |median| median >= 1.0 && !habit.is_zero_or_one());
+            let usually_more = habit.median().map_or(value > 0.0, |median| {
+                median >= 1.0 && !habit.is_zero_or_one() && !habit.holds_codes()
+            });
             let holds_ages = span.is_some() || (usually_more && !habit.is_sparse());
             sample.age_years.is_none()
                 && years.is_some_and(|years| years < 1.0)

@@ -5,11 +5,13 @@ mod fhir;
 mod hl7;
 mod join;
 mod long;
+mod peaks;
 mod people;
 mod qualitative;
 mod robustness;
 mod table;
 mod units;
+mod unread;
 mod wide;
 mod writing;
 
@@ -48,6 +50,10 @@ fn worded(note: &Note) -> String {
 
 fn warnings(sample: &Sample) -> String {
     hemalens_wording::Wording::english().join(&sample.warnings, "; ")
+}
+
+fn doubts(sample: &Sample) -> String {
+    hemalens_wording::Wording::english().join(sample.doubts.messages(), " | ")
 }
 
 fn notes(file: impl AsRef<[u8]>) -> String {

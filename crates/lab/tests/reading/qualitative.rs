@@ -79,8 +79,8 @@ fn a_deciding_result_under_an_unknown_name_is_never_passed_over() {
     assert_eq!(beside_count("HbA2;HbA2 previous", "5.5;5.1"), "hba2=5.5");
 
     let sample = only(read(oru("P", "7", &["Hb 13 g/dL F", "MCV 85 fL F", "^HbA2_column 5.5 % F"])));
-    assert_eq!(results(&sample), format!("{COUNT} hba2=unreadable"));
-    assert_warns(&sample, "column of hba2");
+    assert_eq!(results(&sample), COUNT);
+    assert_has(&doubts(&sample), "\"HbA2_column\" was not understood, and its \"5.5\"");
 }
 
 #[test]
