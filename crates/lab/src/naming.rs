@@ -93,7 +93,7 @@ pub(crate) fn identify(texts: &[&str], unit: &str) -> Option<Named> {
 /// Whether a test is HbA1c or the like, or not of blood.
 pub(crate) fn is_look_alike(texts: &[&str]) -> bool {
     texts.iter().any(|text| {
-        CODES.get(text) == Some(&None)
+        CODES.get(split_brackets(text).0.trim()) == Some(&None)
             || WORDS.not_blood.has_a_word_of(text)
             || name_key(text).contains("a1c")
     })

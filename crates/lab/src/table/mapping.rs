@@ -1,7 +1,7 @@
 //! What each column of a table holds.
 
 use hemalens_table::Parameter;
-use hemalens_table::parse::{NumberStyle, Span, name_key};
+use hemalens_table::parse::{NumberStyle, Span, is_missing, name_key};
 use hemalens_table::read::{Layout, Rows, find_header};
 
 use super::contents;
@@ -242,8 +242,10 @@ fn analyte_columns(
     }
     let has_fractions = naming::shows_fractions(found.iter().map(|(_, named)| named));
     found.retain_mut(|(column, named)| {
-        let is_words =
-            || median(rows, *column).is_none() && rows.cells(*column).any(|cell| !cell.is_missing());
+        let is_words = || {
+            let mut texts = rows.texts(*column).filter(|text| !is_missing(text)).peekable();
+            texts.peek().is_some() && texts.all(|text| text.starts_with(char::is_alphabetic))
+        };
         named.rank != Rank::Weak
             || (!(named.analyte == Analyte::HbUnknown && is_words())
                 && confirm_weak(named, median(rows, *column), has_fractions))

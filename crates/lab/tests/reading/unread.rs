@@ -104,7 +104,8 @@ fn a_columns_contents_say_whether_it_may_be_a_peak() {
 
 #[test]
 fn a_peak_needs_room_among_the_fractions() {
-    let beside = |hba: f64| only(read(format!("Hb,MCV,HbA,HbA2,Qux\n13,85,{hba},2.6,12.5\n"))).doubts.any();
+    let beside =
+        |hba: f64| only(read(format!("Hb,MCV,MCH,HbA,HbA2,Qux\n13,85,28,{hba},2.6,12.5\n"))).doubts.any();
     assert_eq!([beside(97.0), beside(84.0)], [false, true]);
 }
 
