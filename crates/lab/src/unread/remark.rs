@@ -264,36 +264,31 @@ impl<'a> Clause<'a> {
             };
             vocabulary.absences.starting(&words[at..]).is_some_and(is_last)
         });
-        let is_history =
-            ["transfu", "transpl"].iter().any(|stem| words[at].folded.starts_with(stem.as_bytes()));
-        let only_names_a_test = !is_history
-            && vocabulary.services.any_in(words)
-            && !vocabulary.found.any_in(words)
-            && after.is_none_or(|at| {
-                words[at..].iter().all(|word| vocabulary.plain.has(word) && !word.is("yes"))
-            })
-            && words[..at]
-                .iter()
-                .all(|word| !word.is("has") && !word.is("is") && !word.is("showed") && !word.is("shows"))
-            && words[at + length..].iter().all(|word| {
-                !word.is("trait") || words.last().is_some_and(|last| vocabulary.services.has(last))
-            });
-        !(is_denied || is_absent || only_names_a_test && self.service_governs(at, length))
+        !(is_denied || is_absent || self.only_names_a_test(at, length))
     }
 
-    /// As in "thalassemia screening" and "screening for sickle cell", but not "test: HbS trait".
-    fn service_governs(&self, at: usize, length: usize) -> bool {
-        let is_service = |word: &Token<'_>| VOCABULARY.services.has(word);
-        let follows = self.words[at + length..]
-            .iter()
-            .take(4)
-            .take_while(|word| !word.is("on") && !word.is("by") && !word.is("at"))
-            .any(is_service);
-        let leads = self.words[..at].windows(2).any(|pair| {
-            is_service(&pair[0]) && ["for", "out", "de", "du", "of"].iter().any(|link| pair[1].is(link))
-        });
-        let is_query = self.words[..at].last().is_some_and(|word| word.is("exclude") || word.is("depistage"));
-        follows || leads || is_query
+    /// As in "thalassemia screening" and "screening for sickle cell", but not "sickle trait on screening" or
+    /// "thalassemia screen: HbE".
+    fn only_names_a_test(&self, at: usize, length: usize) -> bool {
+        let (before, after, vocabulary) = (&self.words[..at], &self.words[at + length..], &*VOCABULARY);
+        let is_service = |word: &Token<'_>| vocabulary.services.has(word);
+        let is_any = |word: &Token<'_>, list: &str| list.split(' ').any(|it| word.is(it));
+        let follows = after.iter().take(4).take_while(|word| !is_any(word, "on by at in")).any(is_service);
+        let leads =
+            before.windows(2).any(|pair| is_service(&pair[0]) && is_any(&pair[1], "for out de du of"))
+                || before.last().is_some_and(|word| is_any(word, "exclude depistage"));
+        let is_history =
+            ["transfu", "transpl"].iter().any(|stem| self.words[at].folded.starts_with(stem.as_bytes()));
+        let is_strange = |word: &Token<'_>| {
+            !vocabulary.plain.has(word)
+                && !is_service(word)
+                && !vocabulary.unrelated.has(word)
+                && word.folded.len() > 2
+        };
+        let gives_result = vocabulary.found.any_in(&self.words)
+            || self.words.iter().any(|word| is_any(word, "yes has is was showed shows"))
+            || (follows && after.iter().skip_while(|word| !is_service(word)).any(is_strange));
+        (follows || leads) && !is_history && !gives_result
     }
 }
 
