@@ -98,7 +98,10 @@ impl Analyte {
     /// Whether it alone can refer somebody.
     pub(crate) fn decides(self) -> bool {
         self.is_variant()
-            || matches!(self, Self::Hb | Self::Mcv | Self::Mch | Self::Hba2 | Self::Hbf | Self::HbUnknown)
+            || matches!(
+                self,
+                Self::Hb | Self::Mcv | Self::Mch | Self::Hba | Self::Hba2 | Self::Hbf | Self::HbUnknown
+            )
     }
 
     /// Whether a sample may have several of these, of which the largest counts.

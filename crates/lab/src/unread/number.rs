@@ -9,6 +9,7 @@ use crate::{Panel, Sample};
 
 const RAISED_HBA2: f64 = 3.5;
 const PEAK: f64 = 5.0;
+const LOW_HBA: f64 = 75.0;
 /// A carrier's variant makes up this much. More would show in the count.
 const CARRIER: std::ops::RangeInclusive<f64> = 20.0..=50.0;
 
@@ -17,6 +18,7 @@ pub(super) fn would_decide(analyte: Analyte, number: f64, sample: &Sample) -> bo
     let is_abnormal = match analyte {
         Hba2 => number >= RAISED_HBA2,
         Hbf | Analyte::HbUnknown => number > PEAK,
+        Hba => number < LOW_HBA,
         Mcv => (40.0..80.0).contains(&number),
         Mch => (9.0..27.0).contains(&number),
         Hb => (1.0..8.0).contains(&number) || (26.0..80.0).contains(&number),
@@ -69,5 +71,9 @@ pub(super) fn may_be_fraction(number: f64, is_of_hemoglobin: bool, habit: &Habit
     let all_may_carry = || is_analyzed && habit.median().is_some_and(|median| CARRIER.contains(&median));
     let may_be_hba2 = lacks_hba2 && (RAISED_HBA2..=10.0).contains(&number) && (is_low_in_many || is_analyzed);
     let may_be_peak = number > PEAK && (is_analyzed || number <= *CARRIER.end());
-    may_be_hba2 || (may_be_peak && (is_low_in_many || is_of_hemoglobin || all_may_carry()))
+    let holds_hba =
+        is_analyzed && sample.reading(Hba).is_none() && habit.median().is_some_and(|median| median > 80.0);
+    may_be_hba2
+        || (holds_hba && number < LOW_HBA)
+        || (may_be_peak && (is_low_in_many || is_of_hemoglobin || all_may_carry()))
 }

@@ -5,7 +5,7 @@ use hemalens_wording::{Message, message};
 
 use super::number::would_decide;
 use super::vocabulary::{Token, VOCABULARY, tokens};
-use crate::{Analyte, Panel, Profile, Sample, Unusable, Word, naming, quoted};
+use crate::{Analyte, Profile, Sample, Unusable, Word, naming, quoted};
 
 /// Capital letters that are a hemoglobin pattern, where they are no initials.
 const PATTERNS: [&str; 16] =
@@ -137,8 +137,11 @@ impl<'a> Clause<'a> {
 
     fn is_alarming(&self, strictness: Strictness, sample: &Sample) -> bool {
         (0..self.words.len()).any(|at| {
-            let infancy =
-                || VOCABULARY.infancy.starting(&self.words[at..]).filter(|_| sample.age_years.is_none());
+            let infancy = || {
+                let length =
+                    VOCABULARY.infancy.starting(&self.words[at..]).or_else(|| self.infants_age_at(at));
+                length.filter(|_| sample.age_years.is_none())
+            };
             let pattern = || (strictness > Strictness::Words && self.is_pattern(at)).then_some(1);
             match self.result_at(at, strictness) {
                 Some((analyte, length)) => self.result_decides(analyte, at, length, sample),
@@ -168,6 +171,20 @@ impl<'a> Clause<'a> {
             .or(is_within().then_some(1))
             .or_else(with_hb)
             .or_else(after_hb)
+    }
+
+    /// As in "aged 4 months".
+    fn infants_age_at(&self, at: usize) -> Option<usize> {
+        let rest =
+            self.words.get(at + 1..).filter(|_| self.words[at].is("age") || self.words[at].is("aged"))?;
+        let from = rest.iter().take(2).position(Token::has_digit)?;
+        let age = |length| {
+            parse::age_years(
+                &Vec::from_iter(rest[from..].iter().take(length).map(|word| word.written)).join(" "),
+            )
+        };
+        let is_gestation = at > 0 && self.words[at - 1].folded.starts_with(b"gest");
+        age(2).or_else(|| age(1)).filter(|years| *years < 1.0 && !is_gestation).map(|_| 1)
     }
 
     /// In capitals throughout, AS is as often the word; it is a pattern at the end of the clause.
@@ -213,10 +230,12 @@ impl<'a> Clause<'a> {
                     NumberStyle::POINT.number(digits.replace(',', "."))
                 },
             );
-        let is_variant =
-            analyte.panel() == Panel::Fraction && !matches!(analyte, Analyte::Hba2 | Analyte::Hbf);
-        let direction =
-            if analyte.panel() == Panel::Fraction { &VOCABULARY.raised } else { &VOCABULARY.lowered };
+        let is_variant = analyte.is_variant() || analyte == Analyte::HbUnknown;
+        let direction = if matches!(analyte, Analyte::Hba2 | Analyte::Hbf) {
+            &VOCABULARY.raised
+        } else {
+            &VOCABULARY.lowered
+        };
         let is_far = |word: &Token<'_>| word.is("severe") || word.is("critical") || word.is("panic");
         match number {
             Some(number) if is_variant => number > 0.0 && !self.has_other_sense(at, length),
@@ -357,7 +376,7 @@ mod tests {
             sickle screen positive | beta thal trait cannot be excluded | not transfused since March | \
             HbS trait no other abnormality | no anemia, HbE present | Not fasting transfused yesterday | \
             non-transfusion dependent thalassaemia | Bluttransfusion am 3.2. | porteur du trait drépanocytaire | \
-            地中海贫血携带者 | ได้รับเลือดเมื่อเดือนก่อน | ameongezewa damu wiki iliyopita | 3 month old | POSITIVE | \
+            地中海贫血携带者 | ได้รับเลือดเมื่อเดือนก่อน | ameongezewa damu wiki iliyopita | 3 month old | aged 4 months | HbA 58% | POSITIVE | \
             known case of Zorbosis | PATIENT IS SS | abnormal peak at 4.4 min | test shows sickle trait | post BMT | \
             sickle trait on screening | Thalassemia screening: HbE trait | wrong blood in tube? | HbF 12,5 | --SEA/aa";
         comments.split(" | ").for_each(|text| assert!(holds(text), "{text}"));
@@ -371,7 +390,7 @@ mod tests {
             No HbS, HbC or HbE detected | Sickle test negative | HbS not detected | Thalassemia screening | \
             screening for sickle cell and thalassaemia | Run on Bio-Rad Variant II | HBsAg negative | HBs Ag positive | \
             HbA2 2.6% is within normal limits | Hb 12.1 last year | HbA1c 6.8 | SAME AS BEFORE | Rh positive | \
-            Alpha thalassemia cannot be excluded | platelet clumps seen | échantillon à jeun | 12 weeks pregnant | \
+            Alpha thalassemia cannot be excluded | platelet clumps seen | échantillon à jeun | 12 weeks pregnant | gestational age 12 weeks | \
             Normocytic normochromic picture | Hypothyroidism | appendicitis | Please correlate clinically. | OK | 空腹";
         comments.split(" | ").for_each(|text| assert!(!holds(text), "{text}"));
     }
