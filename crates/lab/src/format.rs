@@ -2,8 +2,8 @@
 
 use hemalens_table::Bytes;
 use hemalens_table::parse::DateStyle;
-use hemalens_table::read::{Opened, RowStream};
-use hemalens_table::text::{decode, peek};
+use hemalens_table::read::{Opened, RowStream, is_markup, listed, open_markup, unpack};
+use hemalens_table::text::{decode, limit_json, limit_lines, peek, without_quotations};
 
 use crate::message::{astm, hl7};
 use crate::table::Names;
@@ -17,6 +17,13 @@ pub(crate) enum Content {
 
 /// Reads a table of any format whole, and refuses one of more than `most_rows`.
 pub fn read_table(input: &Input, options: &ReadOptions, most_rows: usize) -> Result<Table> {
+    let files = unpack(std::slice::from_ref(input))?;
+    let [input] = &files[..] else {
+        let within = format!("{}/", input.name());
+        let names: Vec<_> = files.iter().map(|file| file.name().trim_start_matches(&within)).collect();
+        let problem = format!("one table is needed, but it holds {}; unpack the one to read", listed(&names));
+        return Err(input.blame(Error::invalid(problem)));
+    };
     let table = open(input, options).and_then(|content| match content {
         Content::Table(stream) => collect(input, *stream, options, most_rows),
         Content::Messages(..) => {
@@ -47,27 +54,30 @@ pub(crate) fn open_by(names: &'static Names, input: &Input, options: &ReadOption
     };
     // Checksums are of bytes, so frames come off before the text is decoded.
     if astm::is_framed(&start) {
-        bytes = astm::unframe(bytes)?;
+        bytes = astm::unframe(limit_lines(bytes))?;
     }
     let (start, text) = peek(decode(bytes)?)?;
-    let start = String::from_utf8_lossy(&start);
+    let unquoted = without_quotations(&start);
+    let (start, unquoted) = (String::from_utf8_lossy(&start), String::from_utf8_lossy(&unquoted));
     let opening = start.trim_start();
-    let lines = || opening.split(['\r', '\n', '\x0b']).map(str::trim_start).take(200);
+    // A table's cell may quote a message.
+    let is_markup = is_markup(opening);
+    let is_above_tables = |line: &&str| !(is_markup && line.to_ascii_lowercase().contains("<table"));
+    let lines = || {
+        let lines = unquoted.trim_start().split(['\r', '\n', '\x0b']);
+        lines.take(200).take_while(is_above_tables).map(str::trim_start)
+    };
     let format = if opening.trim_start_matches(['[', ' ', '\t', '\r', '\n']).starts_with('{') {
-        FileFormat::Fhir
+        return Ok(Content::Messages(FileFormat::Fhir, limit_json(text)));
     } else if lines().any(hl7::is_header) {
+        input.let_grow();
         FileFormat::Hl7
     } else if lines().any(astm::is_header) {
         FileFormat::Astm
-    } else if ["<?xml", "<!doctype", "<html", "<table"]
-        .iter()
-        .any(|tag| opening.get(..tag.len()).is_some_and(|start| start.eq_ignore_ascii_case(tag)))
-    {
-        return Err(Error::invalid(
-            "XML and HTML are not read; save a table as CSV or xlsx, and FHIR as JSON",
-        ));
+    } else if is_markup {
+        return Ok(Content::Table(open_markup(text, options.sheet.as_deref(), names)?.into()));
     } else {
-        return Ok(Content::Table(RowStream::of_text(text, names)?.into()));
+        return Ok(Content::Table(RowStream::of_text(limit_lines(text), names)?.into()));
     };
-    Ok(Content::Messages(format, text))
+    Ok(Content::Messages(format, limit_lines(text)))
 }

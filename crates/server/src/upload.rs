@@ -44,7 +44,9 @@ impl Upload {
     /// Takes out the parts of one kind.
     pub fn take(&mut self, wanted: Part) -> Vec<Input> {
         let found = self.parts.extract_if(.., |(part, ..)| *part == wanted);
-        found.map(|(_, name, bytes)| Input::bytes(name, &bytes[..])).collect()
+        found
+            .map(|(_, name, bytes)| Input::bytes(name, &bytes[..]).sharing_limit(LARGEST_BODY as u64))
+            .collect()
     }
 
     /// The file of an operation that takes only one.

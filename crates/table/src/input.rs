@@ -8,43 +8,58 @@ use std::sync::{Arc, Mutex, PoisonError};
 use arrow_array::{RecordBatch, StringViewArray};
 use arrow_schema::SchemaRef;
 
+pub use crate::text::Bytes;
+use crate::text::peek;
+use crate::watched::Watch;
 use crate::{Error, Result};
+
+/// Of a file that is held in memory, and of what an archive unpacks to.
+pub(crate) const SIZE_LIMIT: u64 = 1 << 30;
 
 /// A file, standard input, or data in memory. Its format is recognized by content, never by name.
 #[derive(Clone)]
 pub struct Input {
     name: String,
     origin: Origin,
+    /// Of what it and the inputs that came with it unpack to, in place of [`SIZE_LIMIT`] for each.
+    shared_limit: Option<u64>,
 }
 
 #[derive(Clone)]
 enum Origin {
-    Path(PathBuf),
+    Path(PathBuf, Watch),
     Stdin,
     Bytes(Arc<[u8]>),
     Recorded(Arc<Mutex<Recording>>),
+    /// A pipe that has been looked into.
+    Begun(Arc<Mutex<Option<Bytes>>>),
+    /// A file in an archive.
+    Part(Arc<dyn Fn() -> Result<Bytes> + Send + Sync>),
     Frame(Arc<(SchemaRef, Vec<RecordBatch>)>),
 }
 
-pub type Bytes = Box<dyn Read + Send>;
-
 impl Input {
-    /// A file, or standard input for `-`.
+    fn new(name: impl Into<String>, origin: Origin) -> Self {
+        Self { name: name.into(), origin, shared_limit: None }
+    }
+
+    /// A file, or standard input for `-`. It is an error if the file changes while it is being read, or between
+    /// two readings.
     pub fn path(path: impl Into<PathBuf>) -> Self {
         let path = path.into();
         if path.as_os_str() == "-" {
-            return Self { name: "standard input".to_owned(), origin: Origin::Stdin };
+            return Self::new("standard input", Origin::Stdin);
         }
-        Self { name: path.display().to_string(), origin: Origin::Path(path) }
+        Self::new(path.display().to_string(), Origin::Path(path, Watch::default()))
     }
 
     pub fn bytes(name: impl Into<String>, bytes: impl Into<Arc<[u8]>>) -> Self {
-        Self { name: name.into(), origin: Origin::Bytes(bytes.into()) }
+        Self::new(name, Origin::Bytes(bytes.into()))
     }
 
     /// A data frame.
     pub fn frame(name: impl Into<String>, schema: SchemaRef, batches: Vec<RecordBatch>) -> Self {
-        Self { name: name.into(), origin: Origin::Frame(Arc::new((schema, batches))) }
+        Self::new(name, Origin::Frame(Arc::new((schema, batches))))
     }
 
     /// A table of one row, from each header and its text.
@@ -64,7 +79,7 @@ impl Input {
     /// What [`Self::path`] was given.
     pub fn as_path(&self) -> Option<&Path> {
         match &self.origin {
-            Origin::Path(path) => Some(path),
+            Origin::Path(path, _) => Some(path),
             Origin::Stdin => Some(Path::new("-")),
             _ => None,
         }
@@ -77,12 +92,20 @@ impl Input {
 
     pub fn open(&self) -> Result<Bytes> {
         Ok(match &self.origin {
-            Origin::Path(path) => Box::new(File::open(path).map_err(|error| self.blame(error))?),
+            Origin::Path(path, watch) => {
+                let file = File::open(path).map_err(|error| self.blame(error))?;
+                if self.can_reopen() { Box::new(watch.read(file)?) } else { Box::new(file) }
+            }
             Origin::Stdin => Box::new(io::stdin()),
             Origin::Bytes(bytes) => Box::new(Cursor::new(Arc::clone(bytes))),
             Origin::Recorded(recording) => {
                 Box::new(Playback { recording: Arc::clone(recording), position: 0 })
             }
+            Origin::Begun(pipe) => {
+                let pipe = pipe.lock().unwrap_or_else(PoisonError::into_inner).take();
+                pipe.ok_or_else(|| self.blame(Error::invalid("a pipe can be read only once")))?
+            }
+            Origin::Part(open) => open()?,
             Origin::Frame(_) => Box::new(io::empty()),
         })
     }
@@ -90,20 +113,65 @@ impl Input {
     /// Whether it gives the same bytes when opened again, as a pipe does not.
     pub fn can_reopen(&self) -> bool {
         match &self.origin {
-            Origin::Path(path) => path.is_file(),
-            Origin::Stdin => false,
-            Origin::Bytes(_) | Origin::Recorded(_) | Origin::Frame(_) => true,
+            Origin::Path(path, _) => path.is_file(),
+            Origin::Stdin | Origin::Begun(_) => false,
+            Origin::Bytes(_) | Origin::Part(_) | Origin::Recorded(_) | Origin::Frame(_) => true,
         }
     }
 
     /// This input, or, for a pipe, one that remembers what has been read from it.
     pub fn rereadable(&self) -> Result<Self> {
-        Ok(if self.can_reopen() { self.clone() } else { Self::recorded(&self.name, self.open()?) })
+        Ok(if self.can_reopen() { self.clone() } else { self.with(Self::recorded("", self.open()?).origin) })
+    }
+
+    /// Says that it is a log. What is added to it after its end was first seen is no error, and is not read.
+    pub fn let_grow(&self) {
+        if let Origin::Path(_, watch) = &self.origin {
+            watch.let_grow();
+        }
+    }
+
+    /// The archives among inputs that are read together, and all have this limit, may unpack to so many bytes in all.
+    pub fn sharing_limit(self, bytes: u64) -> Self {
+        Self { shared_limit: Some(bytes), ..self }
+    }
+
+    pub(crate) fn shares_limit(&self) -> bool {
+        self.shared_limit.is_some()
+    }
+
+    pub(crate) fn unpacked_limit(&self) -> u64 {
+        self.shared_limit.unwrap_or(SIZE_LIMIT)
+    }
+
+    /// Its first bytes, and an input that still has them.
+    pub(crate) fn peek(&self) -> Result<(Vec<u8>, Self)> {
+        if !self.can_reopen() {
+            let (start, pipe) = peek(self.open()?)?;
+            return Ok((start, self.with(Origin::Begun(Mutex::new(Some(pipe)).into()))));
+        }
+        // Unwatched, since it is not yet known whether the file may grow.
+        let bytes = if let Some(path) = self.as_path() { Box::new(File::open(path)?) } else { self.open()? };
+        let mut start = Vec::new();
+        bytes.take(512).read_to_end(&mut start)?;
+        Ok((start, self.clone()))
+    }
+
+    pub(crate) fn holding(&self, bytes: Vec<u8>) -> Self {
+        self.with(Origin::Bytes(bytes.into()))
+    }
+
+    pub(crate) fn part(&self, name: &str, open: impl Fn() -> Result<Bytes> + Send + Sync + 'static) -> Self {
+        Self { name: name.to_owned(), ..self.with(Origin::Part(Arc::new(open))) }
+    }
+
+    fn with(&self, origin: Origin) -> Self {
+        Self { name: self.name.clone(), origin, shared_limit: self.shared_limit }
     }
 
     pub fn recorded(name: &str, source: Bytes) -> Self {
         let recording = Mutex::new(Recording { source, so_far: Vec::new() });
-        Self { name: name.to_owned(), origin: Origin::Recorded(recording.into()) }
+        Self::new(name, Origin::Recorded(recording.into()))
     }
 
     pub fn blame(&self, error: impl Into<Error>) -> Error {

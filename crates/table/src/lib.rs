@@ -1,7 +1,7 @@
 //! Typed tables in, typed rows out. It knows no medicine.
 //!
 //! ```text
-//! input → read/ (CSV, workbooks, Parquet, Arrow) → rows of cells → parse/ (what a cell says)
+//! input → read/ (archives; CSV, workbooks, SPSS, Parquet…) → rows of cells → parse/ (what a cell says)
 //! schema + cells → write/ (blocks, filled on any thread) → CSV, JSON, xlsx, Parquet, Arrow
 //! ```
 //!
@@ -18,6 +18,7 @@ pub mod read;
 mod reading;
 mod remedy;
 pub mod text;
+mod watched;
 mod write;
 
 pub use cell::Cell;

@@ -44,6 +44,7 @@ enum Content {
 /// Opens the inputs, and settles their columns and units.
 pub fn read(inputs: &[Input], options: &ReadOptions) -> Result<Reader> {
     options.check_keys()?;
+    let inputs = &hemalens_table::read::unpack(inputs)?;
     let mut store = fhir::Store::default();
     let open = |(number, input): (usize, &Input)| {
         Source::open(input, number, inputs.len() == 1, options, &mut store)

@@ -38,6 +38,7 @@ struct Reader {
 impl Workups {
     pub fn read(inputs: &[Input], options: &ReadOptions) -> Result<Self> {
         account::check_keys(options)?;
+        let inputs = &hemalens_table::read::unpack(inputs)?;
         let mut reader = Reader::default();
         for input in inputs {
             reader.add(input, options).map_err(|error| input.blame(error))?;

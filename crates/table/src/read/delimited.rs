@@ -6,7 +6,7 @@ use std::io::{self, Read};
 use super::header::most_common;
 use super::rows::Rows;
 use crate::input::Bytes;
-use crate::text::{LINE_LIMIT, peek, too_long};
+use crate::text::{LINE_LIMIT, peek, too_long, without_quotations};
 use crate::{Error, Result};
 
 const BUFFER: usize = 1 << 16;
@@ -27,7 +27,7 @@ impl Delimited {
         {
             return Err(Error::invalid("this is not a table or a message; save it as CSV (UTF-8) or xlsx"));
         }
-        let separator = separator(&start);
+        let separator = separator(&without_quotations(&start));
         Ok(Self {
             reader: builder(separator).buffer_capacity(BUFFER).from_reader(Metered { text, unparsed: 0 }),
             record: csv::StringRecord::new(),

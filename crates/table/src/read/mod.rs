@@ -3,20 +3,26 @@
 //! A file is opened as a [`RowStream`], below whatever titles it has (`header`). [`Table`] holds all its rows;
 //! long jobs take them a batch at a time.
 
+mod archive;
 mod arrow;
 mod delimited;
 mod header;
 mod lookup;
+mod markup;
 mod open;
 mod pandas;
 mod rows;
+mod size;
+mod statistical;
 mod stream;
 mod table;
 mod values;
 mod workbook;
 
+pub use archive::unpack;
 pub use header::Catalog;
 pub use lookup::{find_header, listed, suggestion};
+pub use markup::{is_markup, open_markup};
 pub use open::Opened;
 pub use rows::{Row, Rows};
 pub use stream::{Layout, RowStream};

@@ -4,9 +4,10 @@ use arrow_array::RecordBatchIterator;
 
 use super::arrow::{self, ArrowSource};
 use super::header::Catalog;
+use super::statistical::Package;
 use super::stream::{BATCH_ROWS, RowStream};
 use super::workbook;
-use crate::text::{limit_lines, peek};
+use crate::text::peek;
 use crate::{Bytes, Input, Result};
 
 /// An input whose format is known, unless it is text: that may be a table or something else.
@@ -31,8 +32,10 @@ impl RowStream {
             Self::of_arrow(ArrowSource::open(bytes, BATCH_ROWS)?, catalog)?
         } else if workbook::is_workbook(&start) {
             Self::of_workbook(bytes, sheet, catalog)?
+        } else if let Some(package) = Package::of(&start) {
+            package.read(input, bytes, sheet, catalog)?
         } else {
-            return Ok(Opened::Text(start, limit_lines(bytes)));
+            return Ok(Opened::Text(start, bytes));
         };
         Ok(Opened::Table(stream.into()))
     }

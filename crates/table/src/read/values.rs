@@ -19,7 +19,7 @@ use crate::parse::Moment;
 use crate::write::Decimal;
 
 /// Stands for a value of a type that has no text. That is not an empty cell.
-const UNREADABLE: &str = "#UNREADABLE";
+pub(super) const UNREADABLE: &str = "#UNREADABLE";
 
 #[derive(Clone, Debug)]
 pub(super) struct Values {
@@ -93,7 +93,7 @@ fn numbers(array: &ArrayRef) -> Option<ScalarBuffer<f64>> {
 }
 
 /// The number that was meant: 26.9 in single precision is 26.899999618… in double.
-fn widened(single: f32) -> f64 {
+pub(super) fn widened(single: f32) -> f64 {
     let exact = f64::from(single);
     let mut shortened = [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9]
         .into_iter()

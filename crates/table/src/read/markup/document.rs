@@ -1,0 +1,50 @@
+//! Which kind of markup a text is, and which of its tables are read.
+
+use super::{html, spreadsheet};
+use crate::parse::name_key;
+use crate::read::header::{Catalog, holds_results};
+use crate::read::lookup::listed;
+use crate::read::size::whole;
+use crate::read::stream::RowStream;
+use crate::{Bytes, Error, Result, quoted};
+
+/// Whether text starts as a page or an XML document does. A first header such as `<id>` is no markup.
+pub fn is_markup(start: &str) -> bool {
+    let start = start.trim_start().to_ascii_lowercase();
+    let has = |text: &str, tags: &[&str]| tags.iter().any(|tag| text.contains(tag));
+    has(start.split(['\r', '\n']).next().unwrap_or_default(), &["<table"])
+        || start.starts_with('<')
+            && has(&start, &["<table", "<?xml", "<!doctype", "<html", "<style", "xmlns"])
+}
+
+/// From UTF-8. A page's tables are its sheets, under the names "table 1" and so on.
+pub fn open_markup(text: Bytes, sheet: Option<&str>, catalog: &'static dyn Catalog) -> Result<RowStream> {
+    let text = whole(text)?;
+    let text = String::from_utf8_lossy(&text);
+    let is_spreadsheet = text.contains("urn:schemas-microsoft-com:office:spreadsheet")
+        && text.contains("Workbook xmlns")
+        || text.contains("<Workbook");
+    let mut tables = if is_spreadsheet { spreadsheet::sheets(&text)? } else { html::tables(&text)? };
+    let names: Vec<_> = tables.iter().map(|(name, _)| name.clone()).collect();
+    if let Some(sheet) = sheet {
+        tables.retain(|(name, _)| name_key(name) == name_key(sheet));
+        if tables.is_empty() {
+            return Err(Error::invalid(format!(
+                "there is no sheet {}; it has {}",
+                quoted(sheet),
+                listed(&names)
+            )));
+        }
+    }
+    if tables.iter().any(|(_, rows)| holds_results(rows, catalog)) {
+        tables.retain(|(_, rows)| holds_results(rows, catalog));
+    }
+    if tables.len() > 1 {
+        return Err(Error::invalid(format!("the sheets {} all hold results", listed(&names)))
+            .or_else(crate::Parameter::Sheet.to("choose one")));
+    }
+    let (_, rows) = tables.pop().ok_or_else(|| {
+        Error::invalid("this XML or HTML has no table in it; save a table as CSV or xlsx, and FHIR as JSON")
+    })?;
+    RowStream::of_sheet(rows, catalog)
+}
