@@ -37,6 +37,13 @@ def test_carriers_are_found_and_normals_left_alone(west_bengal):
     assert west_bengal.next_step.notna().all() and west_bengal.reasons.notna().all()
 
 
+@pytest.mark.parametrize("name", ["west-bengal-hplc.csv", "nhanes-cbc.csv", "tokat-anemia.csv"])
+def test_doubt_stays_rare(hemalens, data, name):
+    results, _ = screened(hemalens, data / "cohorts" / name)
+    held = (results.finding.eq("incomplete") & ~results.step_codes.str.contains("review_trace")).sum()
+    assert 0 < held < 0.01 * (held + results.refer.eq(False).sum())
+
+
 def test_every_patient_is_referred(west_bengal):
     patients = west_bengal[west_bengal.diagnosis.str.contains("disease|major|-Beta")]
     assert len(patients) == 40 and patients.refer.eq(True).all()

@@ -4,6 +4,7 @@ use std::cmp::Ordering;
 
 use hemalens_clinic::couple::{Outlook, Partner, Risk};
 use hemalens_clinic::screening::Finding;
+use hemalens_lab::Doubts;
 use hemalens_wording::{Message, Value, list, message};
 
 /// What a partner's genotypes are known from.
@@ -25,6 +26,7 @@ pub struct Member {
     pub id: Option<String>,
     pub basis: Basis,
     pub partner: Partner,
+    pub doubts: Doubts,
     /// Whether screening asked for the other partner to be tested.
     pub(super) needs_partner_tested: bool,
 }
@@ -65,7 +67,7 @@ impl Basis {
 
 impl Member {
     pub(super) fn without_sample(basis: Basis, partner: Partner) -> Self {
-        Self { id: None, basis, partner, needs_partner_tested: false }
+        Self { id: None, basis, partner, doubts: Doubts::default(), needs_partner_tested: false }
     }
 }
 
@@ -93,6 +95,18 @@ impl Couple {
     pub fn still_to_test(&self) -> impl Iterator<Item = Message> {
         let open = self.names().into_iter().zip(self.outlook.tests()).filter(|(_, tests)| !tests.is_empty());
         open.map(|(name, tests)| message!(couple.still_to_test, name, tests = list(", ", tests)))
+    }
+
+    /// What is in doubt about either partner, which keeps their genotypes open.
+    pub fn doubts(&self) -> impl Iterator<Item = Message> {
+        let each = self.names().into_iter().zip(&self.members);
+        each.flat_map(|(name, member)| {
+            member
+                .doubts
+                .messages()
+                .iter()
+                .map(move |doubt| message!(couple.doubt, name = name.clone(), doubt = doubt.clone()))
+        })
     }
 
     /// The greatest certain risk, and the greatest possible one.

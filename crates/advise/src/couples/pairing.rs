@@ -129,5 +129,11 @@ fn member((sample, screening): &Person, genotype_at: Option<usize>) -> Result<Me
     }
     let basis = Basis::Screened { finding: assessment.finding(), dna: dna.map(str::to_owned) };
     let needs_partner_tested = partner.is_known_carrier() || assessment.test_partner() == Some(true);
-    Ok(Member { id: Some(sample.id.clone()), basis, partner, needs_partner_tested })
+    Ok(Member {
+        id: Some(sample.id.clone()),
+        basis,
+        partner,
+        doubts: assessment.doubts().clone(),
+        needs_partner_tested,
+    })
 }

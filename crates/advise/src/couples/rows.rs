@@ -50,16 +50,18 @@ impl Couples {
             .with(Kind::Number, ["min", "max"])
             .with(Kind::Prose, ["next_step"])
             .with(Kind::Text, ["step_codes"])
+            .with(Kind::Prose, self.from_file.then_some("doubts"))
     }
 
     /// A row for every condition of a stated couple. For a file, one for each condition that a couple
     /// may face, or one with `none`.
     pub fn write_rows(&self, out: &mut dyn RowWriter) -> io::Result<()> {
-        let before_advice = self.schema().fields.len() - 2;
+        let before_advice = self.schema().fields.len() - 3;
         let unpaired = self.unpaired.iter().map(|Unpaired { key, problem }| {
             let mut row = vec![key.as_str().into()];
             row.resize(before_advice, Cell::Empty);
             row.extend(self.advice(std::slice::from_ref(problem)));
+            row.push(Cell::Empty);
             row
         });
         out.extend(&mut unpaired.chain(self.couples.iter().flat_map(|couple| self.rows(couple))))
@@ -77,8 +79,9 @@ impl Couples {
                 self.wording.join(couple.still_to_test(), "; ").into(),
             ]);
         }
+        let doubts = Vec::from_iter(self.from_file.then(|| self.wording.join(couple.doubts(), " | ").into()));
         let row = |condition: &'static str, min: f64, max: f64, steps: Vec<Message>| {
-            [&start[..], &[condition.into(), min.into(), max.into()], &self.advice(&steps)].concat()
+            [&start[..], &[condition.into(), min.into(), max.into()], &self.advice(&steps), &doubts].concat()
         };
         let risks = couple.outlook.risks.iter().filter(|risk| !self.from_file || risk.max > 0.0);
         let rows: Vec<_> =

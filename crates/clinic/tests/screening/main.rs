@@ -1,4 +1,5 @@
 mod couples;
+mod doubts;
 mod findings;
 mod formulas;
 mod modifiers;

@@ -66,7 +66,11 @@ fn report(couple: &Couple, words: &Wording) -> Html {
             risks.row(cells)
         };
     }
-    html.table(&partners).table(&risks);
+    html.table(&partners);
+    if couple.doubts().next().is_some() {
+        html.heading(say(message!(report.doubts))).list(couple.doubts().map(say));
+    }
+    html.table(&risks);
     if !couple.outlook.crosses.is_empty() {
         html.heading(say(message!(counseling.inheritance))).paragraph(say(message!(counseling.one_in_four)));
         html.columns(couple.outlook.crosses.iter().map(|cross| {
