@@ -1,5 +1,6 @@
 import { byId, formById, labelled, select } from "./dom.js";
-import { onFile, onSubmit, reportWithWorkbook, show } from "./results.js";
+import { reportOnFiles } from "./reading.js";
+import { onSubmit, reportWithWorkbook } from "./results.js";
 
 /** @param {Catalog["states"]} states */
 function geneChoices(states) {
@@ -27,13 +28,13 @@ function genotype(fields) {
 }
 
 /** @param {Catalog} catalog */
-export function setUpCouple({ states }) {
+export function setUpCouple(catalog) {
   const partners = [byId("couple-first"), byId("couple-second")];
   const region = byId("couple-result");
-  for (const fields of partners) fields.append(...geneChoices(states));
+  for (const fields of partners) fields.append(...geneChoices(catalog.states));
   onSubmit(formById("couple-form"), region, () => {
     const [first, second] = partners.map(genotype);
-    return reportWithWorkbook("couple", JSON.stringify({ first, second }));
+    return reportWithWorkbook("couple", { body: JSON.stringify({ first, second }) });
   });
-  onFile("couple-input", (file) => show(region, reportWithWorkbook("couples", file)));
+  reportOnFiles("couple", "couples", catalog);
 }

@@ -1,7 +1,7 @@
 import { call, HTML, XLSX } from "./api.js";
 import { actions, button, byId, element, entries, formById } from "./dom.js";
-import { Reading } from "./reading.js";
-import { clear, downloadButton, onFile, printButton, report, show } from "./results.js";
+import { readFiles } from "./reading.js";
+import { clear, downloadButton, printButton, report, show } from "./results.js";
 import { worklist } from "./worklist.js";
 
 const DOWNLOADS = [
@@ -62,22 +62,9 @@ async function results(body, query) {
 
 /** @param {Catalog} catalog */
 export function setUpFile(catalog) {
-  const region = byId("file-reading");
-  /** @type {Reading | undefined} */
-  let reading;
-
-  async function refresh() {
-    if (!reading) return;
-    const focused = region.querySelector("select:focus")?.ariaLabel;
+  const { refresh } = readFiles("file", catalog, (file, query) => {
     closeReport();
-    show(byId("file-result"), results(reading.file, [...options(), ...reading.query()]), { focus: false });
-    await show(region, reading.view(region.querySelector("details")?.open ?? false), { focus: false });
-    [...region.querySelectorAll("select")].find((control) => control.ariaLabel === focused)?.focus();
-  }
-
-  onFile("file-input", (file) => {
-    reading = new Reading(file, catalog, refresh);
-    refresh();
+    show(byId("file-result"), results(file, [...options(), ...query]), { focus: false });
   });
   byId("file-options").addEventListener("change", refresh);
   byId("file-form").addEventListener("submit", (event) => event.preventDefault());

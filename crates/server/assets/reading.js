@@ -1,6 +1,8 @@
-// How a file's columns and units were read, and the user's corrections.
+// The account of a file's columns, tests and comments, and the user's corrections.
 import { json } from "./api.js";
-import { element, fieldset, labelled, scrollingTable, select } from "./dom.js";
+import { actions, button, byId, element, fieldset, formById, labelled, note, scrollingTable, select } from "./dom.js";
+import { offerProfile } from "./profile.js";
+import { clear, downloadButton, onFile, reportWithWorkbook, show } from "./results.js";
 
 const DATE_ORDERS = [
   ["", "As the file shows"],
@@ -8,13 +10,67 @@ const DATE_ORDERS = [
   ["month-first", "Month first"],
 ];
 const SEX_CODES = [["", "None"], "0=female, 1=male", "0=male, 1=female", "1=male, 2=female", "1=female, 2=male"];
+const IGNORE = "ignore";
+const MOST_NAMED = 30;
 
-export class Reading {
+/**
+ * Shows the account of each file that a task is given, and calls `use` whenever the file, the profile or a correction
+ * changes.
+ * @param {string} task @param {Catalog} catalog @param {(file: File, query: Pairs) => unknown} use
+ */
+export function readFiles(task, catalog, use) {
+  const region = byId(`${task}-reading`);
+  /** @type {Reading | undefined} */
+  let reading;
+
+  async function refresh() {
+    if (!reading) return;
+    const focused = region.querySelector("select:focus")?.ariaLabel;
+    use(reading.file, reading.query());
+    await show(region, reading.view(region.querySelector("details")?.open ?? false), { focus: false });
+    [...region.querySelectorAll("select")].find((control) => control.ariaLabel === focused)?.focus();
+  }
+
+  onFile(`${task}-input`, (file) => {
+    reading = new Reading(file, catalog, task === "thrombophilia", refresh);
+    refresh();
+  });
+  offerProfile(`${task}-input`, refresh);
+  const forget = () => {
+    reading = undefined;
+    clear(region);
+  };
+  return { refresh, forget };
+}
+
+/** For a task that has a form too, whose result takes the file's place. @param {string} task @param {string} path @param {Catalog} catalog */
+export function reportOnFiles(task, path, catalog) {
+  const { forget } = readFiles(task, catalog, (body, query) => {
+    const isCorrecting = byId(`${task}-reading`).contains(document.activeElement);
+    show(byId(`${task}-result`), reportWithWorkbook(path, { body, query }), { focus: !isCorrecting });
+  });
+  for (const event of ["input", "submit"]) formById(`${task}-form`).addEventListener(event, forget);
+}
+
+/** @param {ReadColumn[]} columns @param {ReadColumn["standing"]} wanted */
+function named(columns, wanted) {
+  const names = [...new Set(columns.filter(({ standing }) => standing === wanted).map(({ header }) => `"${header}"`))];
+  const more = names.length > MOST_NAMED ? ` and ${names.length - MOST_NAMED} more` : "";
+  return names.slice(0, MOST_NAMED).join(", ") + more;
+}
+
+/** @param {ReadColumn} column */
+const isUnread = ({ standing }) => standing === "unread";
+
+class Reading {
   /** @type {Record<"column" | "unit" | "whole", Map<string, string>>} */
   #corrections = { column: new Map(), unit: new Map(), whole: new Map() };
+  /** @type {Set<string>} */
+  #ignored = new Set();
 
-  /** @param {File} file @param {Catalog} catalog @param {() => unknown} changed */
-  constructor(file, catalog, changed) {
+  /** @param {File} file @param {Catalog} catalog @param {boolean} isOfWorkups @param {() => unknown} changed */
+  constructor(file, catalog, isOfWorkups, changed) {
+    this.isOfWorkups = isOfWorkups;
     this.file = file;
     this.catalog = catalog;
     this.changed = changed;
@@ -26,6 +82,7 @@ export class Reading {
     return [
       ...[...column].map((pair) => ["column", pair.join("=")]),
       ...[...unit].map((pair) => ["unit", pair.join("=")]),
+      ...[...this.#ignored].map((name) => [IGNORE, name]),
       ...[...whole].flatMap(([name, value]) =>
         (name === "sex_code" ? value.split(", ") : [value]).map((part) => [name, part]),
       ),
@@ -39,24 +96,59 @@ export class Reading {
       ...summary.problems.map((problem) => element("p", { class: "callout urgent" }, problem)),
       ...summary.notes.map((note) => element("p", { class: "callout info" }, note)),
     ];
-    if (!summary.columns.length) return notes;
-    const headings = ["Column", "Read as", "Unit", "Unit was"].map((text) => element("th", { scope: "col" }, text));
-    const rows = summary.columns.map((column) => this.#columnRow(column, summary));
+    const all = [...summary.columns, ...summary.tests];
+    if (!all.length) return notes;
+    const headings = [summary.tests.length ? "Column or test" : "Column", "Read as", "Unit", "Unit was"].map((text) =>
+      element("th", { scope: "col" }, text),
+    );
+    const rows = [...all.filter(isUnread), ...all.filter((column) => !isUnread(column))].map((column) =>
+      this.#columnRow(column, summary),
+    );
     const whole = fieldset(
       "The whole file",
       summary.sheets.length > 1 && this.#choice("Sheet", "sheet", summary.sheets, summary.sheet),
       this.#choice("Dates", "dates", DATE_ORDERS),
       this.#choice("Codes for sex", "sex_code", SEX_CODES),
-      !summary.isRead && this.#lacking(),
+      !summary.isRead && !this.isOfWorkups && this.#lacking(),
     );
     const title = element("summary", {}, "How the columns and units were read");
     const table = scrollingTable("Columns", headings, element("tbody", {}, rows));
-    return [...notes, element("details", { open: isOpen || !summary.isRead }, title, table, whole)];
+    const request = { body: this.file, query: this.#surveyQuery() };
+    const save = actions(downloadButton("Save as a profile", "profile.toml", "profile", request));
+    const details = element("details", { open: isOpen || !summary.isRead }, title, table, whole, save);
+    return [element("div", { class: "account" }, notes, this.#account(all, summary, details)), details];
+  }
+
+  /** @param {ReadColumn[]} all @param {FileSummary} summary @param {HTMLDetailsElement} details */
+  #account(all, { comments: { routine, doubtful } = { routine: 0, doubtful: 0 } }, details) {
+    const [unread, irrelevant] = [named(all, "unread"), named(all, "irrelevant")];
+    const settle = button("Settle them", () => {
+      details.open = true;
+      details.querySelector("select")?.focus();
+    });
+    const advice =
+      "Anyone whose result they could change is held back. Say what each holds, or that it has no bearing.";
+    return [
+      !!unread &&
+        element(
+          "div",
+          { class: "callout caution", role: "status" },
+          element("strong", {}, "Not understood: "),
+          `${unread}. ${advice}`,
+          actions(settle),
+        ),
+      !!irrelevant && note(`No bearing on the result: ${irrelevant}.`),
+      routine + doubtful > 0 && note(`Routine comments: ${routine}. Comments that raise a doubt: ${doubtful}.`),
+    ];
+  }
+
+  #surveyQuery() {
+    return [...this.query(), ["workups", this.isOfWorkups ? "true" : ""]];
   }
 
   /** A file that cannot be screened yet still has columns for the user to name. @returns {Promise<FileSummary>} */
   async #summary() {
-    const query = this.query();
+    const query = this.#surveyQuery();
     try {
       return { ...(await json("read", { body: this.file, query }))[0], isRead: true };
     } catch {
@@ -66,7 +158,12 @@ export class Reading {
       );
       const fields = new Map([...this.#corrections.column].map(([field, header]) => [header, field]));
       return {
-        columns: columns.map(({ header }) => ({ header, field: fields.get(header) })),
+        columns: columns.map(({ header, ignored }) => ({
+          header,
+          field: fields.get(header),
+          standing: ignored || this.#ignored.has(header) ? "irrelevant" : undefined,
+        })),
+        tests: [],
         sheets: [],
         notes: [],
         problems: [],
@@ -75,20 +172,22 @@ export class Reading {
   }
 
   /** @param {ReadColumn} column @param {FileSummary} summary */
-  #columnRow({ header, field = "", unit, unit_inferred }, { isRead }) {
-    const { analytes, fields } = this.catalog;
-    const names = [
-      ["", isRead ? "Not read" : "As its name says"],
-      ...[...analytes, ...fields].map(({ key, label }) => [key, label]),
-    ];
-    const readAs = select({ "aria-label": `Read ${header} as` }, names, field, (chosen) => {
-      if (field) this.#corrections.column.set(field, "");
-      if (chosen) this.#corrections.column.set(chosen, header);
+  #columnRow({ header, standing, field: key, unit, unit_inferred }, { isRead }) {
+    const { analytes, fields, thrombophilia } = this.catalog;
+    const field = key ?? "";
+    const known = new Map(
+      [...(this.isOfWorkups ? thrombophilia : analytes), ...fields].map((it) => [it.key, it.label]),
+    );
+    const unnamed = standing === "read" && !field ? "Read" : "Not read";
+    const names = [["", isRead ? unnamed : "As its name says"], [IGNORE, "No bearing on the result"], ...known];
+    const shown = standing === "irrelevant" ? IGNORE : field;
+    const readAs = select({ "aria-label": `Read ${header} as` }, names, shown, (chosen) => {
+      this.#correct(header, field, chosen);
       this.changed();
     });
     const corrected = this.#corrections.unit.get(field);
     const current = corrected ?? unit ?? "";
-    const units = analytes.find(({ key }) => key === field)?.units;
+    const units = this.isOfWorkups ? undefined : analytes.find(({ key }) => key === field)?.units;
     const inUnit =
       units &&
       select({ "aria-label": `Unit of ${header}` }, [...new Set([current, ...units])], current, (chosen) => {
@@ -100,8 +199,18 @@ export class Reading {
       "tr",
       {},
       element("th", { scope: "row" }, header),
-      [readAs, inUnit, source].map((cell) => element("td", {}, cell)),
+      [readAs, inUnit ?? unit, source].map((cell) => element("td", {}, cell)),
     );
+  }
+
+  /** @param {string} header @param {string} field What it was read as. @param {string} chosen */
+  #correct(header, field, chosen) {
+    const { column } = this.#corrections;
+    for (const [key, name] of column) if (name === header) column.delete(key);
+    this.#ignored.delete(header);
+    if (chosen === IGNORE) this.#ignored.add(header);
+    else if (field) column.set(field, "");
+    if (chosen && chosen !== IGNORE) column.set(chosen, header);
   }
 
   /** Settles a column that only looks like a result. */

@@ -93,8 +93,8 @@ export function downloadButton(text, name, path, request) {
   });
 }
 
-/** A report under buttons to print it and to save its rows. @param {string} path @param {File | string} body */
-export async function reportWithWorkbook(path, body) {
-  const workbook = downloadButton("Download Excel", `${path}.xlsx`, path, { body, accept: XLSX });
-  return [actions(printButton(), workbook), ...(await report(path, { body }))];
+/** A report under buttons to print it and to save its rows. @param {string} path @param {Call} request */
+export async function reportWithWorkbook(path, request) {
+  const workbook = downloadButton("Download Excel", `${path}.xlsx`, path, { ...request, accept: XLSX });
+  return [actions(printButton(), workbook), ...(await report(path, request))];
 }

@@ -13,6 +13,7 @@ import {
   select,
 } from "./dom.js";
 import { useModel } from "./file.js";
+import { offerProfile } from "./profile.js";
 import { clear, downloadButton, onFile, printButton, report, show } from "./results.js";
 
 const POLL_MILLISECONDS = 300;
@@ -34,11 +35,17 @@ function labelsAndFeatures(target, columns) {
     ),
   );
   const features = columns
-    .filter((column) => column !== target)
+    .filter((column) => column !== target && !column.ignored)
     .map(({ header }) => checkbox(header, { value: header, checked: true }));
+  const ignored = columns.filter((column) => column !== target && column.ignored).map(({ header }) => header);
   return [
     fieldset("Labels", note("With no positive label, each label is a class of its own."), roles),
-    fieldset("Features", note("Untick what would not be known beforehand. Identifiers are left out anyway."), features),
+    fieldset(
+      "Features",
+      note("Untick what would not be known beforehand. Identifiers are left out anyway."),
+      features,
+      ignored.length > 0 && note(`The profile leaves out: ${ignored.join(", ")}.`),
+    ),
   ];
 }
 
@@ -121,10 +128,12 @@ export function setUpStudy({ recipes }) {
   const [form, region] = [formById("study-form"), byId("study-result")];
   /** @type {File} */
   let file;
+  const offerChoices = () => file && show(byId("study-choices"), choices(file, recipes), { focus: false });
   onFile("study-input", (chosen) => {
     file = chosen;
-    show(byId("study-choices"), choices(file, recipes), { focus: false });
+    offerChoices();
   });
+  offerProfile("study-input", offerChoices);
   form.addEventListener("submit", async (event) => {
     event.preventDefault();
     clear(region);

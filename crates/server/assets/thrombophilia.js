@@ -1,6 +1,10 @@
-import { XLSX } from "./api.js";
+import { form, XLSX } from "./api.js";
 import { byId, checkbox, element, fieldset, formById, labelled, select } from "./dom.js";
-import { downloadButton, onFile, onSubmit, reportWithWorkbook, show } from "./results.js";
+import { reportOnFiles } from "./reading.js";
+import { downloadButton, onSubmit, reportWithWorkbook } from "./results.js";
+
+// The form has units of its own, which the server's profile must not change.
+const NO_PROFILE = new File(["format_version = 1"], "no profile");
 
 /** @param {WorkupColumn} column */
 function field({ key, label, kind, unit, choices, help }) {
@@ -35,7 +39,8 @@ function sheet(columns) {
 }
 
 /** @param {Catalog} catalog */
-export function setUpThrombophilia({ thrombophilia: columns }) {
+export function setUpThrombophilia(catalog) {
+  const columns = catalog.thrombophilia;
   /** @param {string} legend @param {string} name */
   const group = (legend, name) => fieldset(legend, columns.filter((column) => column.group === name).map(field));
   const samples = byId("thrombophilia-samples");
@@ -51,7 +56,9 @@ export function setUpThrombophilia({ thrombophilia: columns }) {
   add.addEventListener("click", () => addSample().querySelector("input")?.focus());
   add.after(downloadButton("Download a blank sheet", "work-ups.xlsx", "thrombophilia/template", { accept: XLSX }));
 
-  const region = byId("thrombophilia-result");
-  onSubmit(formById("thrombophilia-form"), region, () => reportWithWorkbook("thrombophilia", sheet(columns)));
-  onFile("thrombophilia-input", (file) => show(region, reportWithWorkbook("thrombophilia", file)));
+  onSubmit(formById("thrombophilia-form"), byId("thrombophilia-result"), () => {
+    const body = form(new File([sheet(columns)], "the form"), NO_PROFILE);
+    return reportWithWorkbook("thrombophilia", { body });
+  });
+  reportOnFiles("thrombophilia", "thrombophilia", catalog);
 }

@@ -7,7 +7,7 @@ type Attributes = Record<string, string | number | boolean | null | undefined | 
 interface Call {
   method?: string;
   query?: Pairs;
-  body?: File | string;
+  body?: File | FormData | string;
   accept?: string;
 }
 
@@ -39,6 +39,7 @@ interface Catalog {
 
 interface ReadColumn {
   header: string;
+  standing?: "read" | "irrelevant" | "unread";
   field?: string;
   unit?: string;
   unit_inferred?: boolean;
@@ -46,6 +47,8 @@ interface ReadColumn {
 
 interface FileSummary {
   columns: ReadColumn[];
+  tests: ReadColumn[];
+  comments?: { routine: number; doubtful: number };
   sheet?: string;
   sheets: string[];
   notes: string[];
@@ -56,6 +59,7 @@ interface FileSummary {
 interface TableColumn {
   header: string;
   labels: Record<string, number>;
+  ignored: boolean;
 }
 
 interface Row extends Record<"hb" | "mcv" | "mch" | "hba2" | "p_trait", number | null> {
@@ -67,6 +71,7 @@ interface Row extends Record<"hb" | "mcv" | "mch" | "hba2" | "p_trait", number |
   test_first?: boolean;
   next_step: string;
   warnings: string | null;
+  doubts: string | null;
   /** Added by the worklist. */
   number: number;
   priority: number;

@@ -54,7 +54,11 @@ const allColumns = (open) => [
     heading: "Next step",
     kind: "prose",
     value: (row) => row.next_step,
-    cell: (row) => [row.next_step, row.warnings && element("small", {}, `Warning: ${row.warnings}`)],
+    cell: (row) => [
+      row.next_step,
+      row.doubts && element("small", { class: "doubt" }, `In doubt: ${row.doubts}`),
+      row.warnings && element("small", {}, `Warning: ${row.warnings}`),
+    ],
   },
 ];
 

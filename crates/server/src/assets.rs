@@ -23,6 +23,7 @@ pub fn router() -> Router {
         "dom.js",
         "file.js",
         "person.js",
+        "profile.js",
         "reading.js",
         "results.js",
         "study.js",
