@@ -126,6 +126,65 @@ def test_a_refusal_gives_advice_and_no_flag(page, task, text, advice):
     expect(page.get_by_role("alert")).to_contain_text(advice)
 
 
+ODD = "id,age,couple,hb,mcv,mch,hba2,Zorb 4,Ward\nA,30,1,13,88,29,2.7,,East\nB,31,1,13,87,29,2.8,38,West\n"
+
+
+def choose_profile(page, names):
+    with page.expect_file_chooser() as chooser:
+        page.get_by_role("button", name="Choose a profile").click()
+    text = f"format_version = 1\n[names]\n{names}\n"
+    chooser.value.set_files({"name": "lab.toml", "mimeType": "text/plain", "buffer": text.encode()})
+
+
+def test_what_is_unread_or_in_doubt_is_in_view_until_it_is_settled(page):
+    upload(page, "A file", "odd.csv", ODD)
+    expect(page.locator("#file-reading")).to_contain_text('Not understood: "Zorb 4"')
+    expect(page.locator(".worklist tbody tr").first).to_contain_text('In doubt: "Zorb 4"')
+    expect(page.locator("#file-result .lead")).to_contain_text("1 with warnings")
+    audit(page, "unread")
+    page.get_by_role("button", name="B", exact=True).click()
+    expect(page.locator("#file-report")).to_contain_text("In doubt")
+    audit(page, "doubt")
+    page.get_by_role("button", name="Back to the worklist").click()
+    page.get_by_role("button", name="Settle them").click()
+    audit(page, "settling")
+    page.get_by_label("Read Zorb 4 as").select_option("ignore")
+    expect(page.locator("#file-result .lead")).to_contain_text("0 with warnings")
+    expect(page.locator("#file-reading")).not_to_contain_text("Not understood")
+    assert '\n"Zorb 4" = "ignore"' in download(page, "Save as a profile").read_text()
+
+
+@pytest.mark.parametrize(
+    ("task", "text", "field", "result"),
+    [
+        ("A file", ODD, "hbs", "variant carrier"),
+        ("A couple", ODD, "hbs", "Sickle"),
+        ("Thrombophilia", "id,LA,Zorb 4,Ward\nA,neg,38,East\n", "protein_c", "Protein C 38"),
+    ],
+)
+def test_each_screen_names_what_is_unread_and_takes_a_profile(page, task, text, field, result):
+    upload(page, task, "odd.csv", text)
+    screen = page.locator("main > section:not([hidden])")
+    expect(screen).to_contain_text('Not understood: "Zorb 4"')
+    expect(screen.locator(".result").first).not_to_have_attribute("aria-busy", "true")
+    audit(page, f"unread-{task}")
+    choose_profile(page, f'"Zorb 4" = "{field}"')
+    expect(screen.locator(".result").first).to_contain_text(result)
+    expect(screen).not_to_contain_text("Not understood")
+    choose_profile(page, '"Zorb 4" = "zorb"')
+    expect(page.get_by_role("alert")).to_contain_text('"zorb" is not a field')
+    page.get_by_role("button", name="Remove the profile").click()
+    expect(screen).to_contain_text("Not understood")
+
+
+def test_a_study_leaves_out_what_the_profile_ignores(hemalens, page):
+    upload(page, "A study", "beta.csv", hemalens("simulate", "beta", "--rows", 200).stdout)
+    expect(page.get_by_role("checkbox", name="mchc")).to_be_visible()
+    choose_profile(page, 'mchc = "ignore"')
+    expect(page.locator("#study-choices")).to_contain_text("The profile leaves out: mchc")
+    expect(page.get_by_role("checkbox", name="mchc")).to_have_count(0)
+
+
 def test_a_parquet_file_becomes_a_worklist(page):
     counts = io.BytesIO()
     pl.read_csv(EXAMPLE).write_parquet(counts)

@@ -72,7 +72,7 @@ pub struct Comments {
 }
 
 impl ColumnSummary {
-    pub(crate) fn new(header: &str, standing: Standing, field: Option<&'static str>) -> Self {
+    pub fn new(header: &str, standing: Standing, field: Option<&'static str>) -> Self {
         Self { header: header.to_owned(), standing, field, unit: None, unit_inferred: false }
     }
 }

@@ -104,6 +104,7 @@ pub(crate) struct Order {
     /// Whether the sender says that more is to come.
     pub is_unfinished: bool,
     pub statements: Vec<Statement>,
+    pub comments: Vec<String>,
     /// In seconds.
     pub issued: Option<i64>,
 }

@@ -10,7 +10,7 @@ use hemalens_wording::{Message, message};
 use crate::account::Entries;
 use crate::dictionary::{Dictionary, Meaning};
 use crate::field::{Field, Heading};
-use crate::hemostasis::Statement;
+use crate::hemostasis::{Mark, Statement};
 use crate::naming::{self, Named, Rank, confirm_weak};
 use crate::person::{Person, mark_control};
 use crate::record::{Entry, Identity, Order, Record, seconds};
@@ -126,8 +126,14 @@ impl Report {
                 self.observations.push(Observation { named, cell, flag, status })
             }
             Meaning::Workup(test) => {
-                let statement =
-                    Statement { test, text: text.to_owned(), flag, status, part: String::new(), date: None };
+                let statement = Statement {
+                    test,
+                    text: text.to_owned(),
+                    mark: Mark::of(flag),
+                    status,
+                    part: String::new(),
+                    date: None,
+                };
                 let statements = &mut self.order.get_or_insert_default().statements;
                 statements.push(statement);
                 return statements.last_mut();
@@ -204,6 +210,9 @@ impl Report {
 
         let mut entries = self.entries(style, dictionary);
         let comments = if dictionary.reads_workups() {
+            if !self.comments.is_empty() {
+                self.order.get_or_insert_default().comments = std::mem::take(&mut self.comments);
+            }
             Comments::default()
         } else {
             self.weigh_rest(&mut entries, style, dictionary)

@@ -26,7 +26,7 @@ input.addEventListener("change", async () => {
 
 /** Puts the control below a task's input of files. @param {string} id @param {() => unknown} changed */
 export function offerProfile(id, changed) {
-  const status = element("span", { role: "status" });
+  const status = element("span", { "aria-live": "polite" });
   const remove = button("Remove the profile", () => choose(undefined));
   const show = () => {
     status.textContent = profile ? `Profile: ${profile.name}` : "It settles your laboratory's names, codes and units.";

@@ -132,7 +132,7 @@ class Reading {
       !!unread &&
         element(
           "div",
-          { class: "callout caution", role: "status" },
+          { class: "callout caution" },
           element("strong", {}, "Not understood: "),
           `${unread}. ${advice}`,
           actions(settle),

@@ -24,23 +24,23 @@ impl Survey {
             return Ok(Workups::read(&self.files, &self.read)?.files);
         }
         let mut reader = hemalens_lab::read(&self.files, &self.read)?;
-        // The account is whole only at the end of the files.
-        reader.by_ref().try_for_each(|batch| batch.map(|batch| batch.for_each(|_| ())))?;
+        // A table may add to its account until its last row.
+        if !reader.is_joined() {
+            reader.by_ref().try_for_each(|batch| batch.map(drop))?;
+        }
         Ok(reader.files().to_vec())
     }
 
-    /// A table that is refused gets one too, since it may be what the table lacks.
+    /// Files that are refused get one too, since it may be what they lack.
     pub fn draft_profile(self) -> Result<String> {
         let files = self.files.iter().map(Input::rereadable).collect::<Result<_, _>>()?;
-        let survey = Self { files, ..self };
+        let mut survey = Self { files, ..self };
+        let refusal = survey.account().err();
+        survey.read.needs.is_survey = true;
         let tables = || survey.files.iter().map(|file| read_cohort(file, &survey.read).ok());
-        let (files, refusal) = match survey.account() {
-            Ok(files) => (files, None),
-            Err(refusal) => {
-                let files = tables().map(|table| Some(survey.columns_of(&table?))).collect::<Option<_>>();
-                (files.ok_or_else(|| refusal.clone())?, Some(refusal))
-            }
-        };
+        let files = survey.account().or_else(|refusal| {
+            tables().map(|table| Some(survey.columns_of(&table?))).collect::<Option<_>>().ok_or(refusal)
+        })?;
         let shown = tables().zip(&files).filter_map(|(table, file)| date_order(&table?, file));
         let dates = shown.map(Some).reduce(|first, next| first.filter(|_| first == next)).flatten();
         let cause = refusal.as_ref().map(Error::to_string);
@@ -50,13 +50,7 @@ impl Survey {
     }
 
     fn columns_of(&self, table: &Table) -> FileSummary {
-        let unread = |header: &String| ColumnSummary {
-            header: header.clone(),
-            standing: Standing::Unread,
-            field: None,
-            unit: None,
-            unit_inferred: false,
-        };
+        let unread = |header: &String| ColumnSummary::new(header, Standing::Unread, None);
         let known = TableSamples::new(table, &self.read).ok().filter(|_| !self.options.workups);
         let columns =
             known.map_or_else(|| table.headers().iter().map(unread).collect(), |known| known.columns);

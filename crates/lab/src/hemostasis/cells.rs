@@ -1,5 +1,7 @@
 //! Cells as values. What cannot be read is kept as such, and never becomes a "no".
 
+use std::sync::Arc;
+
 use hemalens_table::parse::{self, DateError, DateStyle, NumberStyle, WORDS, words};
 use hemalens_table::{Cell, Parameter, rounded};
 use hemalens_wording::{Message, list, message};
@@ -7,7 +9,7 @@ use hemalens_wording::{Message, list, message};
 use super::names::Test;
 use super::topic::{Group, Kind, Question, Topic, lists};
 use super::value::Value;
-use crate::{Bound, Error, Flag, Note, ReadOptions, Reading, Result, quoted};
+use crate::{Bound, Error, Flag, Note, Profile, ReadOptions, Reading, Result, Word, quoted};
 
 /// This many titers that are all 0 or 1 may be codes, whatever the other columns hold.
 const CODES_IN_A_COLUMN: usize = 10;
@@ -29,17 +31,37 @@ pub(crate) struct Scale {
     is_coded: bool,
     /// How many titers there are, if each is 0 or 1.
     codes: Option<usize>,
+    /// The unit that the values showed, where none was stated.
+    inferred: Option<&'static str>,
+    profile: Arc<Profile>,
 }
 
 impl Scale {
-    fn new(topic: Topic, unit: &str, numbers: NumberStyle, dates: DateStyle) -> Self {
-        let question = topic.question();
+    fn new(
+        topic: Topic,
+        unit: &str,
+        (numbers, dates): (NumberStyle, DateStyle),
+        options: &ReadOptions,
+    ) -> Self {
+        let (question, profile) = (topic.question(), Arc::clone(&options.profile));
+        let unit =
+            options.profile.units.get(topic.key()).filter(|_| unit.is_empty()).map_or(unit, String::as_str);
         let is_timed = question.group == Group::Results && words(unit).any(|word| lists().seconds.has(&word));
         let factor = match unit.is_empty() || question.units().is_empty() {
             true => (!is_timed).then_some(1.0),
             false => question.factor(unit),
         };
-        Self { topic, unit: unit.to_owned(), factor, numbers, dates, is_coded: false, codes: Some(0) }
+        Self {
+            topic,
+            unit: unit.to_owned(),
+            factor,
+            numbers,
+            dates,
+            is_coded: false,
+            codes: Some(0),
+            inferred: None,
+            profile,
+        }
     }
 
     /// For a message's result, which has no column to learn from. A unit that it states and we know stands.
@@ -47,10 +69,8 @@ impl Scale {
         let given = given_unit(topic, options).filter(|_| topic.question().factor(&test.unit).is_none());
         let unit = given.unwrap_or(&test.unit);
         let dates = options.dates.map(DateStyle::from).unwrap_or_default();
-        Self {
-            is_coded: topic.is_titer() && unit.is_empty(),
-            ..Self::new(topic, unit, NumberStyle::POINT, dates)
-        }
+        let scale = Self::new(topic, unit, (NumberStyle::POINT, dates), options);
+        Self { is_coded: topic.is_titer() && scale.unit.is_empty(), ..scale }
     }
 
     /// For all the `cells` that a table has of a test.
@@ -61,7 +81,8 @@ impl Scale {
         options: &ReadOptions,
         notes: &mut Vec<Note>,
     ) -> Result<Self> {
-        let mut scale = Self::new(topic, given_unit(topic, options).unwrap_or(&test.unit), numbers, dates);
+        let mut scale =
+            Self::new(topic, given_unit(topic, options).unwrap_or(&test.unit), (numbers, dates), options);
         let (question, units) = (topic.question(), topic.question().units());
         let values = || cells.clone().filter_map(|cell| numbers.number(cell));
         let has_fractions = || values().any(|number| number.fract() != 0.0);
@@ -101,10 +122,16 @@ impl Scale {
             };
             if let Some((unit, factor)) = units.into_iter().find(|(_, factor)| is_shown(*factor)) {
                 notes.push(format!("{} is read as {unit}, from its values", quoted(&test.name)).into());
-                scale.factor = Some(factor);
+                (scale.factor, scale.inferred) = (Some(factor), Some(unit));
             }
         }
         Ok(scale)
+    }
+
+    /// The unit of its numbers, and whether that was inferred.
+    pub fn unit(&self) -> Option<(String, bool)> {
+        let stated = (!self.unit.is_empty()).then(|| (self.unit.clone(), false));
+        self.inferred.map(|unit| (unit.to_owned(), true)).or(stated)
     }
 
     /// Where a table's titers are all 0 or 1, a 1 may stand for "positive".
@@ -121,7 +148,9 @@ impl Scale {
             return Ok(flag.map(|_| self.unreadable(cell, Fault::Flagged)));
         }
         let question = self.topic.question();
+        let settled = self.settled(cell);
         let value = match question.kind {
+            _ if settled.is_some() => settled.ok_or(Fault::NoChoice),
             Kind::Date => match self.dates.moment(&cell.text()) {
                 Ok(moment) => Ok(Value::Date(moment.date)),
                 Err(error @ DateError::Ambiguous { .. }) => return Err(error.about(&cell.text())),
@@ -145,6 +174,18 @@ impl Scale {
             Err(_) if question.group == Group::Results && is_not_done(&cell.text()) => None,
             Err(fault) => Some(self.unreadable(cell, fault)),
         })
+    }
+
+    /// What the profile says that an answer means, where the topic has a choice for that. A number stays one.
+    fn settled(&self, cell: &Cell<'_>) -> Option<Value> {
+        let (word, question) = (self.profile.word(&cell.text())?, self.topic.question());
+        let answers = if question.group == Group::Results { ["positive", "negative"] } else { ["yes", "no"] };
+        let choice = question.choice(answers[[Word::Yes, Word::No].iter().position(|it| *it == word)?])?;
+        match question.kind {
+            Kind::Number if parse::is_number(cell) => None,
+            Kind::List => Some(Value::List([choice].into())),
+            _ => Some(Value::Choice(choice)),
+        }
     }
 
     fn number(&self, cell: &Cell<'_>, flag: Option<Flag>) -> Result<Value, Fault> {

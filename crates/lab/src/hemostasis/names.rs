@@ -2,9 +2,13 @@
 
 use hemalens_table::parse::{is_number, name_key, words};
 
+use super::bearing::Bearing;
+use super::kinship::{Kinship, is_another_measure};
+use super::prose::names_a_drug;
 use super::topic::{Group, Topic, columns, lists};
 use crate::field::Field;
 use crate::naming::{self, Rank};
+use crate::profile::Settled;
 use crate::{Analyte, ReadOptions};
 
 /// A name of no more letters, such as `AT` or `LA`, may be another test's local code.
@@ -19,29 +23,10 @@ pub(crate) struct Test {
     /// `None` if no rule reads it.
     pub topic: Option<Topic>,
     pub kinship: Kinship,
-}
-
-/// How near a name comes to those of the tests that the rules read.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Kinship {
-    None,
-    /// A test that is done beside them, such as the dRVVT or total protein S.
-    Beside,
-    /// It may be one of them.
-    Alike,
-}
-
-impl Kinship {
-    pub fn of(name: &str) -> Self {
-        let spaced = words(name).take(60).fold(" ".to_owned(), |all, word| all + &word + " ");
-        let has = |starts: &[String]| starts.iter().any(|start| spaced.contains(&format!(" {start}")));
-        let is_another = || is_another_measure(name) || has(&lists().beside) || spaced.contains(" ratio ");
-        match has(&lists().alike) && !spaced.contains(" reactive ") {
-            true if !is_another() => Self::Alike,
-            is_alike if is_alike || has(&lists().beside) => Self::Beside,
-            _ => Self::None,
-        }
-    }
+    /// If no rule reads it.
+    pub bearing: Bearing,
+    /// Whether it is named for an anticoagulant, as its level is.
+    pub is_of_drug: bool,
 }
 
 impl Test {
@@ -63,13 +48,35 @@ impl Test {
             Kinship::Alike if texts.iter().any(|text| lists().other_loinc.has(text)) => Kinship::Beside,
             kinship => kinship,
         };
-        let found = chosen.unwrap_or_else(|| by_code_or_name(texts).filter(|(topic, _)| is_free(*topic)));
+        let settled = texts.iter().find_map(|text| Some((text, options.profile.topic(text)?)));
+        let by_profile =
+            settled.map(|(text, topic)| Some((topic?, split_unit(text).1.unwrap_or("").to_owned())));
+        let recognized = by_code_or_name(texts);
+        let found =
+            chosen.or(by_profile).unwrap_or_else(|| recognized.clone().filter(|(topic, _)| is_free(*topic)));
+        let name = texts.iter().max_by_key(|text| letters(text)).map_or("", |text| text);
         let (topic, in_name) = found.unzip();
+        let in_name = || in_name.unwrap_or_else(|| split_unit(name).1.unwrap_or("").to_owned());
+        let unit = if unit.is_empty() { in_name() } else { unit.to_owned() };
+        let is_left_out = |topic| {
+            options.columns.iter().any(|(key, name)| name.is_empty() && Topic::named(key) == Some(topic))
+        };
+        let bearing = match (settled.and_then(|(text, _)| options.profile.settled(text)), recognized) {
+            _ if topic.is_some() => Bearing::Unrelated,
+            (Some(Settled::As(key)), _) if key == Field::Comment.key() => Bearing::Remarks,
+            (Some(_), _) => Bearing::Ignored,
+            (_, Some((topic, _))) if is_left_out(topic) => Bearing::Ignored,
+            // Another column was chosen for its topic, and the two may differ.
+            (_, Some((topic, _))) if !topic.is_general() && topic != Topic::Id => Bearing::Alike,
+            _ => Bearing::of(texts, &unit, kinship),
+        };
         Self {
-            name: texts.iter().max_by_key(|text| letters(text)).map_or("", |text| text).to_owned(),
-            unit: in_name.filter(|_| unit.is_empty()).unwrap_or_else(|| unit.to_owned()),
+            name: name.to_owned(),
+            unit,
             topic: topic.filter(|topic| *topic != Topic::Id),
             kinship,
+            bearing,
+            is_of_drug: topic.is_none() && texts.iter().any(|text| names_a_drug(text)),
         }
     }
 
@@ -113,10 +120,6 @@ fn by_code_or_name(texts: &[&str]) -> Option<(Topic, String)> {
 
 fn letters(text: &str) -> usize {
     text.chars().filter(|c| c.is_alphabetic()).count()
-}
-
-fn is_another_measure(text: &str) -> bool {
-    words(text).any(|word| lists().not_ours.has(&word))
 }
 
 /// The topic, and the unit that the name states.

@@ -149,7 +149,7 @@ impl Reader {
             problems.extend((unlisted > 0).then(|| format!("and {unlisted} more are damaged")));
             notes.extend((others > 0).then(|| format!("orders or times with no blood count, hemoglobin analysis or ferritin were skipped: {others}").into()));
         }
-        if let Some(file) = self.files.first().filter(|_| !any_sample) {
+        if let Some(file) = self.files.first().filter(|_| !any_sample && !options.needs.is_survey) {
             return Err(nothing_found(file).in_file(&file.name));
         }
         self.columns.add_analytes(self.analytes);

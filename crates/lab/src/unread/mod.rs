@@ -12,6 +12,7 @@ mod vocabulary;
 mod weigh;
 
 pub(crate) use habit::Habit;
-pub(crate) use remark::{Answer, Strictness, is_alarming};
+pub(crate) use remark::{Answer, Strictness, is_alarming, is_understood};
 pub(crate) use subject::{Subject, is_unrelated, names_a_reference, names_a_repeat};
+pub(crate) use vocabulary::{Phrases, Token, tokens};
 pub(crate) use weigh::{Setting, Unread};

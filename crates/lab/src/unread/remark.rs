@@ -312,7 +312,7 @@ impl<'a> Clause<'a> {
 }
 
 /// Most words must be known, and what is said to be found must have a known name.
-fn is_understood(words: &[Token<'_>]) -> bool {
+pub(crate) fn is_understood(words: &[Token<'_>]) -> bool {
     let vocabulary = &*VOCABULARY;
     let lists = [
         &vocabulary.alarms,

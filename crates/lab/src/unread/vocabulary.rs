@@ -42,7 +42,7 @@ pub(super) struct Vocabulary {
 
 type Letters = SmallVec<[u8; 32]>;
 
-pub(super) struct Token<'a> {
+pub(crate) struct Token<'a> {
     pub written: &'a str,
     pub folded: Letters,
 }
@@ -58,7 +58,7 @@ impl Token<'_> {
 }
 
 /// A number keeps its decimals, and a mark that modifies a letter stays with it.
-pub(super) fn tokens(text: &str) -> SmallVec<[Token<'_>; 8]> {
+pub(crate) fn tokens(text: &str) -> SmallVec<[Token<'_>; 8]> {
     let bytes = text.as_bytes();
     let is_decimal = |at: usize| {
         matches!(bytes[at], b'.' | b',')
@@ -86,7 +86,7 @@ fn is_unspaced(text: &str) -> bool {
 
 #[derive(Deserialize)]
 #[serde(from = "String")]
-pub(super) struct Phrases {
+pub(crate) struct Phrases {
     /// By the first letters. The flag says that the last word may have any ending.
     by_start: FxHashMap<Letters, Vec<(Vec<Letters>, bool)>>,
     unspaced: Vec<String>,

@@ -1,75 +1,78 @@
 //! What was read of one input, and what was not.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
-use hemalens_table::{Cell, Parameter};
+use hemalens_table::Parameter;
+use hemalens_wording::Message;
 
-use super::unread::names_drug;
+use super::unread::Unread;
 use crate::field::Field;
-use crate::hemostasis::{Topic, columns};
+use crate::hemostasis::{Bearing, Test, Topic, columns};
 use crate::{
-    ColumnSummary, Error, FileFormat, FileSummary, Note, ReadOptions, Result, Standing, Table, quoted,
+    ColumnSummary, Comments, Error, FileFormat, FileSummary, Profile, ReadOptions, Result, Standing, Table,
+    quoted,
 };
 
 const MOST_NAMED: usize = 30;
 
-#[derive(Default)]
 pub(super) struct Account {
-    pub file: String,
-    pub notes: Vec<Note>,
+    /// Without its tests.
+    pub file: FileSummary,
     pub topics: BTreeSet<Topic>,
     pub control_runs: usize,
-    pub unread_columns: Vec<String>,
-    unread_tests: BTreeSet<String>,
-    /// The first of those that names an anticoagulant, itself or in a cell.
+    tests: BTreeMap<String, ColumnSummary>,
+    /// The first unread column or test that names an anticoagulant, itself or in a cell.
     unread_drugs: Option<String>,
 }
 
 impl Account {
-    pub fn new(file: &str) -> Self {
-        Self { file: file.to_owned(), ..Self::default() }
+    pub fn new(name: &str) -> Self {
+        let (topics, control_runs, tests, unread_drugs) = Default::default();
+        Self {
+            file: FileSummary::new(name, FileFormat::WideTable),
+            topics,
+            control_runs,
+            tests,
+            unread_drugs,
+        }
     }
 
-    pub fn pass_over_test(&mut self, name: &str, cell: &Cell<'_>) {
-        if !name.is_empty() && !self.unread_tests.contains(name) {
-            self.unread_tests.insert(name.to_owned());
+    pub fn enter_test(&mut self, test: &Test) {
+        if !test.name.is_empty() && !self.tests.contains_key(&test.name) {
+            self.tests.insert(test.name.clone(), summary_of(test));
         }
-        self.look_for_drug(name, cell);
     }
 
-    pub fn look_for_drug(&mut self, name: &str, cell: &Cell<'_>) {
-        if self.unread_drugs.is_none()
-            && !self.topics.contains(&Topic::Anticoagulant)
-            && names_drug(name, cell)
-        {
-            self.unread_drugs = Some(name.to_owned());
+    /// The doubt that a cell raises, if no rule reads it.
+    pub fn weigh(&mut self, unread: &Unread<'_>, profile: &Profile) -> Option<Message> {
+        let doubt = unread.doubt(profile);
+        if doubt.is_some() && self.unread_drugs.is_none() && unread.names_drug(profile) {
+            self.unread_drugs = Some(unread.test.name.clone());
         }
+        if unread.test.bearing == Bearing::Remarks && !unread.cell.is_missing() {
+            self.count_comment(doubt.is_some());
+        }
+        doubt
+    }
+
+    pub fn count_comment(&mut self, is_doubtful: bool) {
+        let Comments { routine, doubtful } = &mut self.file.comments;
+        *(if is_doubtful { doubtful } else { routine }) += 1;
     }
 
     pub fn has_workups(&self) -> bool {
         self.topics.iter().any(|topic| !topic.is_general())
     }
 
-    pub fn summary(&self) -> FileSummary {
-        let unread = |header: &String| ColumnSummary {
-            header: header.clone(),
-            standing: Standing::Unread,
-            field: None,
-            unit: None,
-            unit_inferred: false,
-        };
-        FileSummary {
-            columns: self.unread_columns.iter().map(unread).collect(),
-            tests: self.unread_tests.iter().map(unread).collect(),
-            ..FileSummary::new(&self.file, FileFormat::WideTable)
-        }
+    pub fn finish(self) -> FileSummary {
+        FileSummary { tests: self.tests.into_values().collect(), ..self.file }
     }
 
     /// The refusal of an input that has neither a history nor a test. Messages have no `headers`.
     pub fn no_workup(&self, headers: &[String]) -> Error {
-        let names = headers.iter().chain(self.unread_tests.iter().filter(|_| headers.is_empty()));
+        let names = headers.iter().chain(self.tests.keys().filter(|_| headers.is_empty()));
         let found: Vec<_> = names.take(MOST_NAMED).map(|name| quoted(name)).collect();
-        let found = match (found.join(", "), self.notes.first()) {
+        let found = match (found.join(", "), self.file.notes.first()) {
             (found, _) if !headers.is_empty() => format!("Its columns are {found}. "),
             (found, _) if !found.is_empty() => format!("Its unknown tests are {found}. "),
             (_, note) => note.map(|note| format!("In it, {note}. ")).unwrap_or_default(),
@@ -85,6 +88,12 @@ impl Account {
         ))
         .or_else(Parameter::Column.to("name each column or test, such as this one").of("protein_c"))
     }
+}
+
+pub(super) fn summary_of(test: &Test) -> ColumnSummary {
+    let comments = (test.bearing == Bearing::Remarks).then(|| Field::Comment.key());
+    let standing = if test.topic.is_some() { Standing::Read } else { test.bearing.standing() };
+    ColumnSummary::new(&test.name, standing, test.topic.map(Topic::key).or(comments))
 }
 
 /// A mistyped option must not leave a test unread in silence.

@@ -50,12 +50,17 @@ impl Workups {
             added.map_err(|error| inputs[file].blame(error))?;
         }
         let (patients, others) = patients.finish();
-        if let Some(first) = accounts.first().filter(|_| patients.is_empty() && tables.is_empty()) {
-            return Err(first.no_workup(&[]).in_file(&first.file));
+        if let Some(first) =
+            accounts.first().filter(|_| patients.is_empty() && tables.is_empty() && !options.needs.is_survey)
+        {
+            return Err(first.no_workup(&[]).in_file(&first.file.name));
         }
-        account::check_all(&accounts, &tables, options)?;
-        let notes =
-            accounts.iter().flat_map(|account| account.notes.iter().map(|note| note.within(&account.file)));
+        if !options.needs.is_survey {
+            account::check_all(&accounts, &tables, options)?;
+        }
+        let notes = accounts
+            .iter()
+            .flat_map(|account| account.file.notes.iter().map(|note| note.within(&account.file.name)));
         let skipped = (others > 0)
             .then(|| format!("patients with no hemostasis test or history were skipped: {others}").into());
         let controls: usize = accounts.iter().map(|account| account.control_runs).sum();
@@ -64,7 +69,7 @@ impl Workups {
         Ok(Self {
             patients,
             notes: notes.chain(skipped).chain(controls).collect(),
-            files: accounts.iter().map(Account::summary).collect(),
+            files: accounts.into_iter().map(Account::finish).collect(),
             tables,
         })
     }
@@ -93,8 +98,12 @@ impl Reader {
     /// FHIR resources wait in the store until all files are there.
     fn add(&mut self, input: &Input, options: &ReadOptions) -> Result<()> {
         let mut account = Account::new(input.name());
+        let content = format::open_by(&Names::OF_WORKUPS, input, options)?;
+        if let Content::Messages(format, _) = content {
+            account.file.format = format;
+        }
         let mut take = |event| messages::read(event, options, &mut self.patients, &mut account);
-        match format::open_by(&Names::OF_WORKUPS, input, options)? {
+        match content {
             Content::Table(stream) => {
                 let table = format::collect(input, *stream, options, usize::MAX)?;
                 table::read(self.tables.len(), &table, options, &mut self.patients, &mut account)?;

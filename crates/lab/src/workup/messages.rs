@@ -7,6 +7,7 @@ use hemalens_wording::message;
 use super::account::Account;
 use super::patients::{Patients, Scope};
 use super::record::Record;
+use super::unread::{Company, Unread, doubt_in_comment};
 use super::versions::{Origin, Sent, are_of_one_sample};
 use crate::hemostasis::{Kinship, Scale, Statement, Test, Topic};
 use crate::record::{Event, Order};
@@ -24,9 +25,9 @@ pub(super) fn read(
     match event {
         Event::Record(record) if record.sample.control => account.control_runs += 1,
         Event::Record(record) => add(*record, options, patients, account)?,
-        Event::Note(note) | Event::Problem(note) => match account.notes.len() {
-            ..MOST_NOTES => account.notes.push(note.into()),
-            MOST_NOTES => account.notes.push("more messages are damaged or were skipped".into()),
+        Event::Note(note) | Event::Problem(note) => match account.file.notes.len() {
+            ..MOST_NOTES => account.file.notes.push(note.into()),
+            MOST_NOTES => account.file.notes.push("more messages are damaged or were skipped".into()),
             _ => {}
         },
     }
@@ -40,7 +41,7 @@ fn add(
     account: &mut Account,
 ) -> Result<()> {
     let crate::record::Record { sample, identity, cancelled, damaged, order, .. } = record;
-    let Order { service, description, statements, issued, is_unfinished } =
+    let Order { service, description, statements, comments, issued, is_unfinished } =
         order.map(|order| *order).unwrap_or_default();
     let sample_id = if identity.has_sample_id { sample.id.clone() } else { String::new() };
     let place = match &sample.patient_id {
@@ -53,16 +54,25 @@ fn add(
     let is_ours = |test: &Test| test.topic.is_some_and(|topic| !topic.is_general());
     let (is_empty, has_ours) = (statements.is_empty(), statements.iter().any(|it| is_ours(&it.test)));
     let (is_of_workup, mut results) = (has_ours || patient.has_results_of(&origin.service), Vec::new());
-    for Statement { test, text, flag, status, part, date } in statements {
+    let company = if is_of_workup { Company::SameOrder } else { Company::Apart };
+    for comment in comments.iter().filter(|_| cancelled.is_none()) {
+        let doubt = doubt_in_comment(comment, company, &options.profile);
+        account.count_comment(doubt.is_some());
+        patient.workup.doubt_all(doubt);
+    }
+    for Statement { test, text, mark, status, part, date } in statements {
         let status = if cancelled.is_some() { Status::Withdrawn } else { status };
+        account.enter_test(&test);
         let Some(topic) = test.topic.filter(|topic| *topic != Topic::CollectedAt) else {
-            account.pass_over_test(&test.name, &(&text).into());
-            patient.pass_over(&test, &text.into(), flag, status, is_of_workup);
+            if status != Status::Withdrawn {
+                let unread = Unread { test: &test, cell: &text.into(), mark, company };
+                patient.pass_over(&test, account.weigh(&unread, &options.profile));
+            }
             continue;
         };
         account.topics.insert(topic);
         let parsed =
-            Scale::of_result(topic, &test, options).read(&text.into(), flag).map_err(Error::invalid)?;
+            Scale::of_result(topic, &test, options).read(&text.into(), mark.flag).map_err(Error::invalid)?;
         // Within days of its order, a result's own date may be that of the analysis.
         let own_day = date.filter(|own| day.is_none_or(|day| !are_of_one_sample(*own, day)));
         let sent = Sent::new(topic, parsed, status, Arc::clone(&origin));
@@ -90,6 +100,7 @@ fn add(
     patient.was_born(identity.birth);
     let about = Record::about(&sample);
     patient.workup.warnings.extend(sample.warnings);
+    patient.workup.doubt_all(sample.doubts.into_iter().filter(|_| is_of_workup));
     patient
         .workup
         .warnings

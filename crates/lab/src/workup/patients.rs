@@ -2,18 +2,16 @@
 
 use std::sync::Arc;
 
-use hemalens_table::{Cell, Parameter};
+use hemalens_table::Parameter;
 use hemalens_wording::{Message, message};
 use jiff::civil::Date;
 use rustc_hash::FxHashMap;
 
 use super::record::{Record, Workup};
-use super::unread;
 use super::versions::{self, Origin, Sent};
 use crate::hemostasis::{Kinship, Test, Topic, Value};
 use crate::record::{Identity, seconds};
-use crate::revision::Status;
-use crate::{Error, Flag, Moment, Result, Sex, quoted};
+use crate::{Error, Moment, Result, Sex, quoted};
 
 /// Rules compare a patient's records with each other, and no real work-up comes near this.
 const MOST_RECORDS: usize = 1000;
@@ -137,19 +135,10 @@ impl Patient {
             && self.sent.iter().any(|sent| *sent.origin == *origin && sent.is_final() && sent.issued > issued)
     }
 
-    /// Takes note of a test that no rule reads.
-    pub fn pass_over(
-        &mut self,
-        test: &Test,
-        cell: &Cell<'_>,
-        flag: Option<Flag>,
-        status: Status,
-        is_beside_results: bool,
-    ) {
-        if let Some(warning) =
-            unread::doubt(test, cell, flag, is_beside_results).filter(|_| status != Status::Withdrawn)
-        {
-            self.workup.doubt(warning);
+    /// Takes the doubt, if any, that an unread test raises.
+    pub fn pass_over(&mut self, test: &Test, doubt: Option<Message>) {
+        if let Some(doubt) = doubt {
+            self.workup.doubt(doubt);
             self.has_workup |= test.kinship != Kinship::None;
         }
     }

@@ -55,6 +55,10 @@ impl Workup {
         self.warnings.push(warning);
     }
 
+    pub(super) fn doubt_all(&mut self, warnings: impl IntoIterator<Item = Message>) {
+        warnings.into_iter().for_each(|warning| self.doubt(warning));
+    }
+
     /// Every statement of a topic, with the record that makes it.
     pub fn stated(&self, topic: Topic) -> impl DoubleEndedIterator<Item = (&Record, &Value)> + Clone {
         self.records.iter().filter_map(move |record| Some((record, record.get(topic)?)))

@@ -4,23 +4,26 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use hemalens_table::parse::{DateStyle, is_identifier, is_missing, words};
+use hemalens_table::parse::{DateStyle, is_identifier, is_missing};
 use hemalens_table::{Cell, Parameter};
 use hemalens_wording::message;
 use jiff::civil::Date;
 
-use super::account::Account;
+use super::account::{Account, summary_of};
 use super::patients::{Patients, Scope};
+use super::ranges::Ranges;
 use super::record::Record;
+use super::unread::{Company, Unread};
 use super::versions::{Origin, Sent};
+use super::watched::Watched;
 use crate::dictionary::{Dictionary, Meaning};
 use crate::field::Field;
-use crate::hemostasis::{self, Kind, Scale, Template, Test, Topic, Value};
+use crate::hemostasis::{self, Kind, Mark, Scale, Template, Test, Topic, Value};
 use crate::revision::Status;
 use crate::table::long::TestRow;
 use crate::table::mapping::{FieldColumn, Mapping, field_columns, numbers_the_results};
 use crate::table::people::PeopleColumns;
-use crate::{Error, Note, ReadOptions, Result, Sample, Table, quoted};
+use crate::{ColumnSummary, Error, FileFormat, Note, ReadOptions, Result, Sample, Standing, Table, quoted};
 
 /// How a table is read, settled before its first row.
 struct Plan<'a> {
@@ -35,6 +38,9 @@ struct Plan<'a> {
     /// Each row of a long table, and the place of each test's scale.
     rows: Vec<TestRow<'a>>,
     tests: BTreeMap<Arc<Test>, usize>,
+    ranges: Ranges,
+    /// The columns that no rule reads.
+    watched: Vec<Watched<'a>>,
 }
 
 /// `number` tells the table from the others.
@@ -45,8 +51,8 @@ pub(super) fn read(
     patients: &mut Patients,
     account: &mut Account,
 ) -> Result<()> {
-    account.notes.extend_from_slice(table.notes());
-    let plan = Plan::new(table, options, account)?;
+    account.file.notes.extend_from_slice(table.notes());
+    let mut plan = Plan::new(table, options, account)?;
     let scope = if plan.id.is_some_and(|id| id.field == Field::Serial) {
         Scope::Table(number)
     } else {
@@ -88,16 +94,25 @@ pub(super) fn read(
         patient.has_workup = true;
         patient.was_born(birth);
         patient.workup.warnings.extend(sample.warnings);
-        if let Some(TestRow { meaning: Some(Meaning::Workup(test)), value, flag, status, .. }) = test
+        patient.workup.doubt_all(sample.doubts);
+        let mut company = Company::SameTable;
+        if let Some(TestRow { meaning: Some(Meaning::Workup(test)), value, status, .. }) = test
             && test.topic.is_none()
         {
-            patient.pass_over(test, value, *flag, *status, false);
+            let unread = Unread { test, cell: value, mark: plan.mark(row), company };
+            let doubt = (*status != Status::Withdrawn).then(|| account.weigh(&unread, &options.profile));
+            patient.pass_over(test, doubt.flatten());
+            // A remark beside the glucose is about the glucose.
+            company = if test.bearing.standing() == Standing::Irrelevant { Company::Apart } else { company };
+        }
+        for column in &mut plan.watched {
+            patient.workup.doubt_all(column.doubt(row, company, account, &options.profile));
         }
         patient.push(record, plan.result(row, origin)?)?;
     }
     if plan.id.is_none() {
         let note = Note::new("no column identifies the patient, so each row is one");
-        account.notes.push(note.or_else(Parameter::Column.to("name it").of("id")));
+        account.file.notes.push(note.or_else(Parameter::Column.to("name it").of("id")));
     }
     Ok(())
 }
@@ -105,8 +120,9 @@ pub(super) fn read(
 impl<'a> Plan<'a> {
     fn new(table: &'a Table, options: &ReadOptions, account: &mut Account) -> Result<Self> {
         let (mapping, id) = mapping(table, options)?;
-        let people = people(&mapping, table, options, &mut account.notes)?;
+        let people = people(&mapping, table, options, &mut account.file.notes)?;
         let mut plan = Self {
+            ranges: Ranges::of(table, &mapping, options),
             table,
             mapping,
             people,
@@ -115,42 +131,47 @@ impl<'a> Plan<'a> {
             scales: Vec::new(),
             rows: Vec::new(),
             tests: BTreeMap::new(),
+            watched: Vec::new(),
         };
-        let unread = plan.add_columns(options, account)?;
+        (account.file.sheet, account.file.sheets) =
+            (table.layout().sheet.clone(), table.layout().sheets.clone());
+        plan.add_columns(options, account)?;
         if plan.mapping.is_long {
+            account.file.format = FileFormat::LongTable;
             plan.add_tests(options, account)?;
         }
         Scale::find_codes(&mut plan.scales);
         // A file of histories alone is fine beside one of results.
-        if !account.has_workups() {
+        if !account.has_workups() && !options.needs.is_survey {
             return Err(account.no_workup(table.headers()));
-        }
-        for column in unread {
-            let header = &table.headers()[column];
-            table.cells(column).for_each(|cell| account.look_for_drug(header, &cell));
-            account.unread_columns.push(header.clone());
         }
         Ok(plan)
     }
 
-    /// Returns the columns that no rule reads.
-    fn add_columns(&mut self, options: &ReadOptions, account: &mut Account) -> Result<Vec<usize>> {
-        let (table, mut unread) = (self.table, Vec::new());
+    fn add_columns(&mut self, options: &ReadOptions, account: &mut Account) -> Result<()> {
+        let table = self.table;
         let topic_of = |field| Topic::named(Field::key(field)).filter(|topic| topic.is_general());
         let taken: Vec<_> = self.mapping.fields.iter().filter_map(|found| topic_of(found.field)).collect();
 
         for (column, header) in table.headers().iter().enumerate() {
             let below = Some(table.unit(column)).filter(|unit| !is_missing(unit)).unwrap_or("");
             let test = Test::identify(&[header], below.trim_matches(['(', ')', '[', ']']), options);
-            let topic = match self.mapping.fields.iter().find(|found| found.column == column) {
+            let found = self.mapping.fields.iter().find(|found| found.column == column);
+            let read_as = |key| ColumnSummary::new(header, Standing::Read, key);
+            let topic = match found {
                 Some(FieldColumn { field: field @ (Field::CollectedAt | Field::Pregnant), .. }) => {
                     topic_of(*field)
                 }
-                Some(_) => continue,
-                None => test.topic.filter(|topic| *topic > Topic::AgeYears && !taken.contains(topic)),
+                _ if found.is_some() || self.ranges.has(column) => {
+                    account.file.columns.push(read_as(found.map(|found| found.field.key())));
+                    continue;
+                }
+                _ => test.topic.filter(|topic| *topic > Topic::AgeYears && !taken.contains(topic)),
             };
             let Some(topic) = topic else {
-                unread.push(column);
+                let test = Test { topic: None, ..test };
+                account.file.columns.push(summary_of(&test));
+                self.watched.extend(Watched::new(table, column, test, self.ranges.of_column(column)));
                 continue;
             };
             if let Some(rival) = self.scales.iter().position(|scale| scale.topic == topic) {
@@ -170,8 +191,11 @@ impl<'a> Plan<'a> {
                 table.cells(column),
                 styles,
                 options,
-                &mut account.notes,
+                &mut account.file.notes,
             )?);
+            let (unit, unit_inferred) = self.scales.last().and_then(Scale::unit).unzip();
+            let unit_inferred = unit_inferred.unwrap_or(false);
+            account.file.columns.push(ColumnSummary { unit, unit_inferred, ..read_as(Some(topic.key())) });
             self.columns.push(column);
             account.topics.extend(Some(topic).filter(|topic| !taken.contains(topic)));
         }
@@ -181,28 +205,22 @@ impl<'a> Plan<'a> {
                 .iter()
                 .filter(|topic| options.chosen(topic.key()).is_none_or(|name| table.find(name).is_some())),
         );
-        Ok(unread)
+        Ok(())
     }
 
     fn add_tests(&mut self, options: &ReadOptions, account: &mut Account) -> Result<()> {
         let (table, mut dictionary) = (self.table, Dictionary::of_workups(options)?);
         self.rows =
             table.rows().iter().map(|row| TestRow::new(row, &self.mapping, &mut dictionary)).collect();
-        let is_range = |header: &String| {
-            words(header).any(|word| word == "range" || word == "reference" || word == "ref")
-        };
-        if let Some(ranges) = table.headers().iter().position(is_range) {
-            for (row, range) in self.rows.iter_mut().zip(table.texts(ranges)) {
-                row.flag = row.flag.or_else(|| hemostasis::flag_by_range(&row.value.text(), range));
-            }
-        }
         let mut series = BTreeMap::<&Arc<Test>, Vec<Cell<'_>>>::new();
         for row in &self.rows {
             match &row.meaning {
-                Some(Meaning::Workup(test)) if test.topic.is_some() => {
-                    series.entry(test).or_default().push((&row.value).into())
+                Some(Meaning::Workup(test)) => {
+                    account.enter_test(test);
+                    if test.topic.is_some() {
+                        series.entry(test).or_default().push((&row.value).into())
+                    }
                 }
-                Some(Meaning::Workup(test)) => account.pass_over_test(&test.name, &row.value),
                 Some(Meaning::Fact(heading)) => account.topics.extend(Topic::named(heading.field.key())),
                 _ => {}
             }
@@ -220,7 +238,7 @@ impl<'a> Plan<'a> {
                 cells.iter().map(Cell::from),
                 styles,
                 options,
-                &mut account.notes,
+                &mut account.file.notes,
             )?);
             account.topics.insert(topic);
         }
@@ -235,8 +253,10 @@ impl<'a> Plan<'a> {
         }
         let mut record = Record::about(sample);
         for (&column, scale) in self.columns.iter().zip(&self.scales) {
+            let range = self.ranges.of_column(column).map(|ranges| self.table.text(row, ranges));
+            let mark = range.map(|range| Mark::default().ranged(self.table.text(row, column), range));
             let parsed = scale
-                .read(&self.table.cell(row, column), None)
+                .read(&self.table.cell(row, column), mark.and_then(|mark| mark.flag))
                 .map_err(|problem| self.table.error(row, column, problem))?;
             let Some((value, warning)) = parsed else { continue };
             record.entries.push((scale.topic, value));
@@ -247,16 +267,22 @@ impl<'a> Plan<'a> {
         Ok((record, person.birth_date()))
     }
 
+    /// What a long table's row says of its result, by its flag and its range.
+    fn mark(&self, row: usize) -> Mark {
+        let (test, text) = (&self.rows[row], |column| self.table.text(row, column));
+        let mark = self.mapping.columns(Field::Flag).map(text).fold(Mark::of(test.flag), Mark::flagged);
+        self.ranges.of_row(self.table, row).map_or(mark, |range| mark.ranged(&test.value.text(), &range))
+    }
+
     /// The result of the test that a long table's row names.
     fn result(&self, row: usize, origin: Arc<Origin>) -> Result<Option<Sent>> {
-        let Some(TestRow { meaning: Some(Meaning::Workup(test)), value, flag, status, .. }) =
-            self.rows.get(row)
+        let Some(TestRow { meaning: Some(Meaning::Workup(test)), value, status, .. }) = self.rows.get(row)
         else {
             return Ok(None);
         };
         let Some(scale) = self.tests.get(test).map(|place| &self.scales[*place]) else { return Ok(None) };
         let parsed = scale
-            .read(value, *flag)
+            .read(value, self.mark(row).flag)
             .map_err(|problem| Error::invalid(problem).at_row(self.table.source_row(row)))?;
         // A row that is cancelled and has no value is an order of its own, and strikes no other.
         let sent = Sent::new(scale.topic, parsed, *status, origin);
@@ -278,7 +304,10 @@ fn mapping(table: &Table, options: &ReadOptions) -> Result<(Mapping, Option<Fiel
     // A column headed "name" or "code" may be about anything.
     let is_test = |name| hemostasis::Test::identify(&[name], "", options).topic.is_some();
     let has_values = fields.iter().any(|found| found.field == Value);
-    fields.retain(|found| found.field != Test || (has_values && table.texts(found.column).any(is_test)));
+    fields.retain(|found| {
+        found.field != Test
+            || (has_values && (options.needs.is_survey || table.texts(found.column).any(is_test)))
+    });
     let first = |field| fields.iter().find(|found| found.field == field).copied();
     let is_long = first(Test).is_some();
     let patient = first(PatientId).filter(|_| options.chosen("id").is_none());

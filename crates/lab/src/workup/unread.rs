@@ -1,49 +1,124 @@
-//! Which of the tests that no rule reads may yet bear on a patient's result.
+//! Which of the cells and comments that no rule reads keep a patient from being cleared.
 
 use hemalens_table::Cell;
 use hemalens_table::parse::{NumberStyle, is_number};
 use hemalens_wording::{Message, message};
 
-use crate::hemostasis::{Kinship, Test, Topic, is_not_done};
-use crate::{Flag, quoted};
+use crate::hemostasis::{Bearing, Mark, Test, Topic, is_not_done, is_shared_unit, prose};
+use crate::unread::Answer;
+use crate::{Profile, Word, quoted};
 
-/// The warning about one that keeps its patient from being cleared. `is_beside_results` says that it was ordered
-/// with tests that are read.
-pub(super) fn doubt(
-    test: &Test,
-    cell: &Cell<'_>,
-    flag: Option<Flag>,
-    is_beside_results: bool,
-) -> Option<Message> {
-    let text = cell.text();
-    if is_not_done(&text) {
-        return None;
-    } else if names_drug(&test.name, cell) {
-        return Some(message!(
-            thrombophilia_reading.unread_drug,
-            name = quoted(&test.name),
-            text = quoted(&text)
-        ));
-    }
-    let says = Topic::LupusAnticoagulant.question().choice(&text).filter(|_| !is_number(cell));
-    let is_abnormal = flag.is_some() || says.is_some_and(|choice| choice != "negative");
-    let is_amount = NumberStyle::POINT.reading(cell).is_some() || is_number(cell);
-    // A line of interpretation names its test in its words.
-    let is_in_doubt = match test.kinship.max(Kinship::of(&text)) {
-        Kinship::Alike => is_abnormal || (says.is_none() && !cell.is_missing()),
-        Kinship::Beside => is_abnormal || (says.is_none() && !cell.is_missing() && !is_amount),
-        Kinship::None => is_abnormal && is_beside_results,
-    };
-    is_in_doubt
-        .then(|| message!(thrombophilia_reading.unread_test, name = quoted(&test.name), text = quoted(&text)))
+/// How near a test stands to those that the rules read.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Company {
+    Apart,
+    SameTable,
+    SameOrder,
 }
 
-/// Whether a cell names an anticoagulant, or does not deny the one that its column or test is named for.
-pub(super) fn names_drug(name: &str, cell: &Cell<'_>) -> bool {
-    let (drugs, text) = (Topic::Anticoagulant.question(), cell.text());
-    let names_one = |text: &str| {
-        let mut words = text.split(|c: char| !c.is_alphabetic()).filter(|word| word.len() > 2);
-        words.any(|word| drugs.choice(word).is_some_and(|class| class != "none"))
-    };
-    !cell.is_missing() && (names_one(&text) || (names_one(name) && drugs.choice(&text) != Some("none")))
+/// A cell of a column or test that no rule reads.
+pub(super) struct Unread<'a> {
+    pub test: &'a Test,
+    pub cell: &'a Cell<'a>,
+    pub mark: Mark,
+    pub company: Company,
+}
+
+impl Unread<'_> {
+    pub fn doubt(&self, profile: &Profile) -> Option<Message> {
+        let (test, text) = (self.test, self.cell.text());
+        let is_blank = self.cell.is_missing() && self.mark.flag.is_none();
+        if test.bearing == Bearing::Ignored || is_blank || is_not_done(&text) {
+            return None;
+        }
+        let (name, quotation) = (quoted(&test.name), quoted(&text));
+        if self.names_drug(profile)
+            || (test.bearing == Bearing::Remarks && speaks_of_drug(&text, false, profile))
+        {
+            return Some(message!(thrombophilia_reading.unread_drug, name, text = quotation));
+        }
+        let amount = NumberStyle::POINT.quantity(text.replace(',', ".")).map(|(reading, _)| reading);
+        let is_flagged = self.mark.flag.or(amount.and_then(|reading| reading.flag)).is_some();
+        let is_in_doubt = match (test.bearing, amount) {
+            (Bearing::Ignored | Bearing::Unrelated, _) => false,
+            (Bearing::Alike | Bearing::Hemostasis(_), _) if is_flagged => true,
+            (_, _) if is_flagged && self.company > Company::Apart => true,
+            (_, None) => self.words_raise_doubt(&text, profile),
+            (Bearing::Alike, Some(_)) => true,
+            (_, Some(_)) if self.mark.is_normal || !self.needs_range() => false,
+            (bearing, Some(amount)) => {
+                let is_usual = bearing.is_usual(amount) == Some(true);
+                return (!is_usual).then(|| message!(doubt.not_shown_normal, name, text = quotation));
+            }
+        };
+        is_in_doubt.then(|| message!(thrombophilia_reading.unread_test, name, text = quotation))
+    }
+
+    /// Whether it may be a test of hemostasis, so that a number alone does not show it to be normal.
+    fn needs_range(&self) -> bool {
+        match (self.test.bearing, self.company) {
+            (Bearing::Hemostasis(_), _) | (Bearing::Unknown, Company::SameOrder) => true,
+            (Bearing::Unknown, Company::SameTable) => is_shared_unit(&self.test.unit),
+            _ => false,
+        }
+    }
+
+    fn words_raise_doubt(&self, text: &str, profile: &Profile) -> bool {
+        let says = Topic::LupusAnticoagulant.question().choice(text);
+        let answer = Answer::of(text, profile);
+        let is_settled = profile.word(text).is_some();
+        if matches!(answer, Answer::No | Answer::Nothing) || (!is_settled && says == Some("negative")) {
+            return false;
+        }
+        match self.test.bearing {
+            Bearing::Alike | Bearing::Hemostasis(_) => is_settled || !prose::is_normal_line(text),
+            Bearing::Remarks => {
+                (self.company > Company::Apart && prose::is_bare_finding(text))
+                    || doubt_in_comment(text, self.company, profile).is_some()
+            }
+            _ => {
+                answer == Answer::Yes
+                    || says.is_some()
+                    || prose::is_abnormal(text)
+                    || prose::finding_sentence(text).is_some()
+                    || speaks_of_drug(text, false, profile)
+            }
+        }
+    }
+
+    /// Whether the cell names an anticoagulant, or does not deny the one that its column or test is named for.
+    pub fn names_drug(&self, profile: &Profile) -> bool {
+        if self.cell.is_missing() || self.test.bearing == Bearing::Ignored {
+            return false;
+        }
+        let text = self.cell.text();
+        let is_denied = || {
+            Topic::Anticoagulant.question().choice(&text) == Some("none")
+                || matches!(Answer::of(&text, profile), Answer::No | Answer::Nothing)
+        };
+        (!is_number(self.cell) && speaks_of_drug(&text, true, profile))
+            || (self.test.is_of_drug && !is_denied())
+    }
+}
+
+fn speaks_of_drug(text: &str, needs_name: bool, profile: &Profile) -> bool {
+    prose::drug_sentence(text, needs_name).is_some() && !is_routine(text, profile)
+}
+
+fn is_routine(text: &str, profile: &Profile) -> bool {
+    matches!(profile.word(text), Some(Word::Routine | Word::No))
+}
+
+/// Words that are not understood count only beside the work-up's own results.
+pub(super) fn doubt_in_comment(text: &str, company: Company, profile: &Profile) -> Option<Message> {
+    if is_routine(text, profile) {
+        None
+    } else if let Some(sentence) = prose::drug_sentence(text, false) {
+        Some(message!(doubt.drug_in_comment, text = quoted(sentence)))
+    } else if let Some(sentence) = prose::finding_sentence(text) {
+        Some(message!(doubt.finding_in_comment, text = quoted(sentence)))
+    } else {
+        (company > Company::Apart && !prose::is_known(text))
+            .then(|| message!(doubt.remark_not_understood, text = quoted(text)))
+    }
 }

@@ -42,6 +42,7 @@ pub(crate) fn reading(
         fallbacks: features.iter().filter_map(fallback).collect(),
         ignored,
         tables,
+        ..Needs::default()
     };
     ReadOptions { needs, ..options.clone() }
 }

@@ -1,0 +1,43 @@
+//! The lists of `bearings.toml`.
+
+use std::sync::LazyLock;
+
+use serde::Deserialize;
+
+use crate::unread::Phrases;
+
+pub(super) static VOCABULARY: LazyLock<Vocabulary> =
+    LazyLock::new(|| toml::from_str(include_str!("bearings.toml")).expect("a test checks it"));
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Vocabulary {
+    pub hemostasis: Phrases,
+    pub asides: Phrases,
+    pub vague: Phrases,
+    pub unrelated: Phrases,
+    pub ranges: Phrases,
+    pub comments: Phrases,
+    pub units: Phrases,
+    pub shared_units: Vec<String>,
+    pub drug_endings: String,
+    pub anticoagulation: Phrases,
+    pub not_taken: Phrases,
+    pub drug_links: Phrases,
+    pub advice: Phrases,
+    pub taken: Phrases,
+    pub denials: Phrases,
+    pub normals: Phrases,
+    pub findings: Phrases,
+    pub fillers: Phrases,
+    pub abnormal: Phrases,
+    pub procedure: Phrases,
+    pub usual: Vec<Usual>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Usual {
+    pub names: Phrases,
+    pub within: Vec<[f64; 2]>,
+}
