@@ -15,11 +15,11 @@ from rows import EXAMPLE, rows_of
 from serving import serving
 
 SAVED = Path(__file__).with_name("profile-1.toml")
-COUNTS = """Kolom 1,sex,age,date,couple,Kolom 2,mcv,mch,hba,Kolom 4,Kolom 5,Kolom 6,Kolom 7,Kolom 8,comment
-A,7,30,02/03/2026,1,8.4,88,29.5,96.5,2.7,0,0,Afwezig,38,Buis twee
-B,8,31,03/03/2026,1,7.1,64,20.5,93.5,5.4,0,0,Afwezig,,
-C,7,32,04/03/2026,2,8.2,86,29,58,3.0,0,38,,,
-D,8,33,05/03/2026,2,9.0,87,29,,2.8,,,Aanwezig,,
+COUNTS = """Kolom 1,sex,age,date,couple,Kolom 2,mcv,mch,hba,Kolom 4,Kolom 6,Kolom 7,Kolom 8,comment
+A,7,30,02/03/2026,1,8.4,88,29.5,96.5,2.7,0,Afwezig,38,Buis twee
+B,8,31,03/03/2026,1,7.1,64,20.5,93.5,5.4,0,Afwezig,,
+C,7,32,04/03/2026,2,8.2,86,29,58,3.0,38,,,
+D,8,33,05/03/2026,2,9.0,87,29,,2.8,,Aanwezig,,
 """
 WORKUPS = "id,X17,X18,Kolom 8\nA,0.41,Afwezig,warfarin\nB,1.02,Aanwezig,\n"
 ODD = (
@@ -69,7 +69,7 @@ def test_options_and_a_stated_unit_win(hemalens, save):
     assert first("Hb (g/dL),mcv\n8.4,80\n")["hb"] == "8.4"
     assert first("mcv,Kolom 4,Other\n80,2.5,5.5\n", "--column", "hba2=Other")["hba2"] == "5.5"
     assert first("mcv,Kolom 8\n80,5.5\n", "--column", "hba2=Kolom 8")["hba2"] == "5.5"
-    assert "hba2" not in first("mcv,Kolom 4\n80,5.5\n", "--ignore", "kolom_4")
+    assert not first("mcv,Kolom 4\n80,5.5\n", "--ignore", "kolom_4").get("hba2")
     assert first("mcv,date\n80,02/03/2026\n", "--dates", "month-first")["collected_at"] == "2026-02-03"
     assert first("mcv,sex\n80,7\n", "--sex-codes", "7=male")["sex"] == "male"
 
@@ -173,8 +173,8 @@ def test_a_report_names_what_is_unread(hemalens, job, table):
 
 @pytest.mark.parametrize(("job", "known"), [("screen", "mcv"), ("thrombophilia", "protein_c")])
 def test_a_long_list_is_counted_on_a_terminal_and_whole_in_json(hemalens, server, job, known):
-    names = [f"Zorb {number}" for number in range(300)]
-    table = f"{known},{','.join(names)}\n88{',' * 300}\n".replace(",,", ",x,").replace(",,", ",x,")
+    names = [f"Zorb{number:03}x" for number in range(300)]
+    table = f"{known},{','.join(names)}\n88{',x' * 300}\n"
     message = hemalens(job, "-", "--quiet", stdin=table).stderr
     assert len(message) < 1000 and ("(300 in all)" in message or " more;" in message)
     (file,) = server.json("POST", f"read?workups={str(job != 'screen').lower()}", table)

@@ -194,7 +194,8 @@ def later(*results, **more):
         ("Interpretation|Lupus anticoagulant detected", "incomplete", "do not read this test"),
         ("X5^Cardiolipin IgA|<9|APL|N", "no_evidence", ""),
         ("X6^dRVVT confirm|Not performed", "no_evidence", ""),
-        ("X3^dRVVT screen|36|s", "no_evidence", ""),
+        ("X3^dRVVT screen|36|s", "incomplete", "nothing shows that to be normal"),
+        ("X3^dRVVT screen|36|s|N", "no_evidence", ""),
         ("X4^Some new name|88|U/mL|A", "incomplete", "do not read this test"),
         ("LA|Negative~Positive", "incomplete", "cannot be read"),
         ("LA|see comment", "incomplete", "cannot be read"),
@@ -229,7 +230,11 @@ def test_a_later_result_is_read_or_holds_back_the_reassurance(assess, result, fi
 def test_a_test_that_looks_alike_is_named_and_not_read(assess, code):
     row = assess(oru("FVL|Wild type", f"{code}|95|%"))
     assert row["not_tested"].count(";") == 8
-    assert f'the rules do not read "{code.split("^")[1]}"' in row["notes"]
+    name = code.split("^")[1]
+    is_unrelated = "reactive" in name or "lymphocytes" in name
+    assert (
+        f'{"no bearing on the result:" if is_unrelated else "the rules do not read"} "{name}"' in row["notes"]
+    )
 
 
 def test_a_local_code_and_its_unit_can_be_stated(assess):
@@ -281,7 +286,8 @@ def test_a_long_table_has_statuses_and_flags_too(hemalens):
         ("Protein S total", "30", "60-150", "incomplete"),
         ("Antithrombin", "82", "85 - 125", "incomplete"),
         ("Antithrombin", "130", "85 - 125", "no_evidence"),
-        ("Lupus anticoagulant ratio", "1.0", "<1.2", "incomplete"),
+        ("Lupus anticoagulant ratio", "1.0", "<1.2", "no_evidence"),
+        ("Lupus anticoagulant ratio", "1.15", "<1.1", "incomplete"),
     ],
 )
 def test_a_value_outside_its_own_range_is_flagged(hemalens, assess, tmp_path, name, value, limits, finding):
@@ -348,7 +354,8 @@ def test_what_is_unread_in_an_order_of_the_work_up_holds_it_back_if_abnormal(ass
     assert assess(oru(*NORMAL, "X9|Positive"))["step_codes"] == "settle_warnings"
     chemistry = later("GLU^Glucose|11|mmol/L|H", "CRP^C-reactive protein|40|mg/L|H", service="CHEM")
     assert assess(oru(*NORMAL), chemistry)["finding"] == "no_evidence"
-    assert assess(oru(*NORMAL, "X9|31|s"))["finding"] == "no_evidence"
+    assert assess(oru(*NORMAL, "X9|31|s|N"))["finding"] == "no_evidence"
+    assert assess(oru(*NORMAL, "X9|31"))["finding"] == "incomplete"
     assert assess(oru(*NORMAL, "Anticoagulant|none", "Medication|Rivaroxaban"))["finding"] == "incomplete"
     both = oru(*NORMAL[1:], "X9|Negative"), later("3281-3|Positive")
     assert assess(*both, options=["--column", "lupus_anticoagulant=X9"])["finding"] == "possible_aps"
@@ -367,7 +374,7 @@ def test_a_damaged_message_is_set_aside_until_it_comes_whole(assess):
 
 def test_other_patients_and_control_runs_are_skipped(assess, hemalens):
     count = oru("777-3|250|10*9/L", "718-7^Hemoglobin|13|g/dL", patient="B")
-    row = assess(oru(*NORMAL), count, later("PC|30|%", sample="QC-1"))
+    row = assess(oru(*NORMAL), count, later("PC|30|%", sample="QC-1", patient="QC"))
     assert (row["id"], row["finding"]) == ("A", "no_evidence")
     assert "were skipped: 1" in row["notes"]
     assert "not a thrombophilia work-up" in hemalens("thrombophilia", "-", stdin=count, ok=False).stderr

@@ -17,6 +17,8 @@ pub(crate) enum Bearing {
     Aside,
     /// Such as the INR or the dRVVT: it must be shown to be normal. It may have the place of its usual limits.
     Hemostasis(Option<usize>),
+    /// Such as `Protein C method`: its words are judged as an unknown column's, and a number may be a result.
+    Detail,
     /// It may be one of the tests that the rules read.
     Alike,
 }
@@ -33,12 +35,14 @@ impl Bearing {
             let rest: Vec<_> = rest.map(|word| word.written).collect();
             !is_timed
                 && !vocabulary.hemostasis.any_in(&tokens(&rest.join(" ")))
-                && is_unrelated(&rest.join(" "))
+                && is_unrelated(&rest.join(" "), unit)
         };
         let is_hemostasis = is_timed || (vocabulary.hemostasis.any_in(&words) && !is_other_word());
+        let is_detail = unit.is_empty() && words.last().is_some_and(|word| vocabulary.details.has(word));
         match kinship {
             _ if vocabulary.unrelated.any_in(&words) && !names_a_drug(&all) => Self::Unrelated,
             _ if vocabulary.comments.any_in(&words) => Self::Remarks,
+            _ if is_detail && (kinship != Kinship::None || is_hemostasis) => Self::Detail,
             Kinship::Alike => Self::Alike,
             _ if kinship == Kinship::Beside || is_hemostasis || names_a_drug(&all) => {
                 let named = [all.as_str(), unit].join(" , ");
@@ -49,7 +53,7 @@ impl Bearing {
                 Self::Aside
             }
             _ if texts.iter().any(|text| Subject::of(&[text], "") == Subject::Remarks) => Self::Remarks,
-            _ if texts.iter().any(|text| is_unrelated(text)) => Self::Unrelated,
+            _ if texts.iter().any(|text| is_unrelated(text, unit)) => Self::Unrelated,
             _ => Self::Unknown,
         }
     }
@@ -75,10 +79,10 @@ impl Bearing {
 }
 
 /// Screening calls "anti-Zorb IgG" unrelated for its last word alone.
-fn is_unrelated(name: &str) -> bool {
+fn is_unrelated(name: &str, unit: &str) -> bool {
     let words = tokens(name);
-    let telling: Vec<_> =
-        words.iter().filter(|word| !VOCABULARY.vague.has(word)).map(|word| word.written).collect();
+    let is_vague = |word| VOCABULARY.vague.has(word) || (!unit.is_empty() && VOCABULARY.clerical.has(word));
+    let telling: Vec<_> = words.iter().filter(|word| !is_vague(word)).map(|word| word.written).collect();
     let name = if telling.len() == words.len() { name.to_owned() } else { telling.join(" ") };
     match Subject::of(&[&name], "") {
         Subject::Unrelated | Subject::Result(_) | Subject::Window(_) => !telling.is_empty(),

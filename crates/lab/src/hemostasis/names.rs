@@ -15,7 +15,7 @@ use crate::{Analyte, ReadOptions};
 const ABBREVIATION: usize = 4;
 
 /// A column, or a test of a long table or a message.
-#[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Test {
     pub name: String,
     /// Empty if none is stated.
@@ -78,6 +78,16 @@ impl Test {
             bearing,
             is_of_drug: topic.is_none() && texts.iter().any(|text| names_a_drug(text)),
         }
+    }
+
+    /// As a test that no rule reads, if it is named for lupus anticoagulant and for a ratio.
+    pub fn as_ratio(&self) -> Option<Self> {
+        let is_ratio = || words(&self.name).chain(words(&self.unit)).any(|word| word == "ratio");
+        (self.topic == Some(Topic::LupusAnticoagulant) && is_ratio()).then(|| Self {
+            topic: None,
+            bearing: Bearing::of(&["ratio"], "", Kinship::Beside),
+            ..self.clone()
+        })
     }
 
     /// Whether another wording of its result, such as a second coding, says that it is not normal.

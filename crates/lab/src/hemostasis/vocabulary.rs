@@ -16,6 +16,8 @@ pub(super) struct Vocabulary {
     pub asides: Phrases,
     pub vague: Phrases,
     pub unrelated: Phrases,
+    pub details: Phrases,
+    pub clerical: Phrases,
     pub ranges: Phrases,
     pub comments: Phrases,
     pub units: Phrases,

@@ -71,6 +71,9 @@ fn add(
             continue;
         };
         account.topics.insert(topic);
+        if Unread::is_normal_ratio(&test, &(&text).into(), mark) {
+            continue;
+        }
         let parsed =
             Scale::of_result(topic, &test, options).read(&text.into(), mark.flag).map_err(Error::invalid)?;
         // Within days of its order, a result's own date may be that of the analysis.

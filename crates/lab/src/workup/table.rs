@@ -4,7 +4,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use hemalens_table::parse::{DateStyle, is_identifier, is_missing};
+use hemalens_table::parse::{DateStyle, is_identifier, is_missing, is_number};
 use hemalens_table::{Cell, Parameter};
 use hemalens_wording::message;
 use jiff::civil::Date;
@@ -156,6 +156,16 @@ impl<'a> Plan<'a> {
         for (column, header) in table.headers().iter().enumerate() {
             let below = Some(table.unit(column)).filter(|unit| !is_missing(unit)).unwrap_or("");
             let test = Test::identify(&[header], below.trim_matches(['(', ')', '[', ']']), options);
+            // Beside the laboratory's conclusion, a column of ratios is no rival to it.
+            let is_conclusion = |header: &String| {
+                let other = Test::identify(&[header], "", options);
+                other.topic == test.topic && other.as_ratio().is_none()
+            };
+            let has_numbers = || table.cells(column).all(|cell| cell.is_missing() || is_number(&cell));
+            let test = test
+                .as_ratio()
+                .filter(|_| has_numbers() && table.headers().iter().any(is_conclusion))
+                .unwrap_or(test);
             let found = self.mapping.fields.iter().find(|found| found.column == column);
             let read_as = |key| ColumnSummary::new(header, Standing::Read, key);
             let topic = match found {
@@ -281,8 +291,12 @@ impl<'a> Plan<'a> {
             return Ok(None);
         };
         let Some(scale) = self.tests.get(test).map(|place| &self.scales[*place]) else { return Ok(None) };
+        let mark = self.mark(row);
+        if Unread::is_normal_ratio(test, value, mark) {
+            return Ok(None);
+        }
         let parsed = scale
-            .read(value, self.mark(row).flag)
+            .read(value, mark.flag)
             .map_err(|problem| Error::invalid(problem).at_row(self.table.source_row(row)))?;
         // A row that is cancelled and has no value is an order of its own, and strikes no other.
         let sent = Sent::new(scale.topic, parsed, *status, origin);

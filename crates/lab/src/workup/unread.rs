@@ -6,7 +6,7 @@ use hemalens_wording::{Message, message};
 
 use crate::hemostasis::{Bearing, Mark, Test, Topic, is_not_done, is_shared_unit, prose};
 use crate::unread::Answer;
-use crate::{Profile, Word, quoted};
+use crate::{Profile, Reading, Word, quoted};
 
 /// How near a test stands to those that the rules read.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -37,14 +37,14 @@ impl Unread<'_> {
         {
             return Some(message!(thrombophilia_reading.unread_drug, name, text = quotation));
         }
-        let amount = NumberStyle::POINT.quantity(text.replace(',', ".")).map(|(reading, _)| reading);
+        let amount = amount(&text).filter(|_| test.bearing != Bearing::Remarks);
         let is_flagged = self.mark.flag.or(amount.and_then(|reading| reading.flag)).is_some();
         let is_in_doubt = match (test.bearing, amount) {
             (Bearing::Ignored | Bearing::Unrelated, _) => false,
             (Bearing::Alike | Bearing::Hemostasis(_), _) if is_flagged => true,
             (_, _) if is_flagged && self.company > Company::Apart => true,
             (_, None) => self.words_raise_doubt(&text, profile),
-            (Bearing::Alike, Some(_)) => true,
+            (Bearing::Alike | Bearing::Detail, Some(_)) => true,
             (_, Some(_)) if self.mark.is_normal || !self.needs_range() => false,
             (bearing, Some(amount)) => {
                 let is_usual = bearing.is_usual(amount) == Some(true);
@@ -52,6 +52,13 @@ impl Unread<'_> {
             }
         };
         is_in_doubt.then(|| message!(thrombophilia_reading.unread_test, name, text = quotation))
+    }
+
+    /// Whether it is a normal ratio of lupus anticoagulant, which neither gives the conclusion nor speaks against it.
+    pub fn is_normal_ratio(test: &Test, cell: &Cell<'_>, mark: Mark) -> bool {
+        let Some(ratio) = test.as_ratio() else { return false };
+        let unread = Unread { test: &ratio, cell, mark, company: Company::SameOrder };
+        amount(&cell.text()).is_some() && unread.doubt(&Profile::default()).is_none()
     }
 
     /// Whether it may be a test of hemostasis, so that a number alone does not show it to be normal.
@@ -99,6 +106,13 @@ impl Unread<'_> {
         (!is_number(self.cell) && speaks_of_drug(&text, true, profile))
             || (self.test.is_of_drug && !is_denied())
     }
+}
+
+/// A number with at most its unit and flag, and not `2+` or `1 copy, heterozygous`.
+fn amount(text: &str) -> Option<Reading> {
+    let (reading, rest) = NumberStyle::POINT.quantity(text.replace(',', "."))?;
+    let says_more = || text.contains('+') || text.split_whitespace().count() > 4 || prose::is_abnormal(text);
+    (!text.ends_with('+') && (rest.is_empty() || !says_more())).then_some(reading)
 }
 
 fn speaks_of_drug(text: &str, needs_name: bool, profile: &Profile) -> bool {
