@@ -23,7 +23,7 @@ pub fn check(bytes: &[u8]) {
     }
     let Some(sample) = read.first() else { return };
     let mut message = Vec::new();
-    MessageWriter::new(&mut message, MessageFormat::Hl7).write(sample, &[]).unwrap();
+    MessageWriter::new(&mut message, MessageFormat::Hl7).write(sample, &Default::default()).unwrap();
     if let Ok(again) = samples(&message) {
         assert_eq!(again.len(), 1);
         assert_eq!(again[0].reported(), sample.reported());

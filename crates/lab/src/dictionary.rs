@@ -74,20 +74,23 @@ impl Dictionary {
         self.workups.is_some()
     }
 
-    /// In a work-up, a flag that is not known to mean normal is abnormal.
+    /// A flag that is not known to mean normal is abnormal.
     pub fn flag(&self, text: &str) -> Option<Flag> {
         let is_normal = || {
             parse::is_missing(text)
                 || WORDS.normal.has(text)
                 || WORDS.absent.has(text)
-                || matches!(&*name_key(text), "n" | "nd" | "nr" | "nonreactive")
+                || matches!(
+                    &*name_key(text),
+                    "n" | "nd" | "nr" | "nonreactive" | "0" | "none" | "withinnormallimits"
+                )
         };
-        parse::flag(text).or_else(|| (self.reads_workups() && !is_normal()).then_some(Flag::Abnormal))
+        parse::flag(text).or_else(|| (!is_normal()).then_some(Flag::Abnormal))
     }
 
-    /// In a work-up, a status that is not known to be final is preliminary.
+    /// A status that is not known to be final is preliminary.
     pub fn status(&self, text: &str) -> Status {
-        Status::known(text).unwrap_or(if self.reads_workups() { Status::Preliminary } else { Status::Final })
+        Status::known(text).unwrap_or(Status::Preliminary)
     }
 
     /// Whether a message has something that [`ReadOptions::keep`] can name by this header.

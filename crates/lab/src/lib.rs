@@ -23,8 +23,11 @@ mod columns;
 mod dictionary;
 mod doubt;
 mod field;
+mod filing;
 mod format;
+mod gap;
 pub mod hemostasis;
+mod identity;
 mod join;
 mod message;
 mod naming;
@@ -50,12 +53,13 @@ pub use analyte::{Analyte, AnalyteSet, Panel};
 pub use columns::SampleColumns;
 pub use doubt::{Doubts, Undoubted};
 pub use field::field_keys;
+pub use filing::Filing;
 pub use format::read_table;
 pub use hemalens_table::parse::{self, DateOrder, Moment, Sex};
 pub use hemalens_table::{
     Bound, Error, ErrorKind, Flag, Input, Note, Reading, Result, Table, Unusable, quoted,
 };
-pub use message::write::{Interpretation, MessageFormat, MessageWriter};
+pub use message::write::{Answer, Interpretation, Mark, MessageFormat, MessageWriter};
 pub use needs::{ExtraCell, Needs, Tables};
 pub use options::{ReadOptions, check_distinct};
 pub use profile::{Profile, Word, draft_profile};

@@ -137,7 +137,10 @@ impl Person {
         let answer = || parse::yes_no(text).or(WORDS.never.has(text).then_some(false));
         match field {
             Field::PatientId => {
-                sample.patient_id = Some(text.to_owned()).filter(|id| parse::is_identifier(id))
+                sample.patient_id = parse::is_identifier(text).then(|| text.to_owned());
+                if sample.patient_id.is_none() {
+                    sample.warnings.push(message!(join.no_patient_id, id = quoted(text)));
+                }
             }
             Field::Origin => sample.origin = Some(text.to_owned()),
             Field::ControlRun => sample.control |= parse::yes_no(text) == Some(true),

@@ -1,51 +1,19 @@
 //! A sample as one row or one report tells it, before later reports revise it or add to it.
 
-use std::hash::BuildHasher;
-
-use hemalens_wording::Message;
+use hemalens_table::parse::is_identifier;
+use hemalens_wording::{Message, message};
 use jiff::civil::{Date, Time};
-use rustc_hash::FxBuildHasher;
-use smallvec::SmallVec;
 
+use crate::gap::{Gaps, Lack};
 use crate::hemostasis::Statement;
+pub(crate) use crate::identity::Identity;
+use crate::identity::Number;
 use crate::revision::{self, Status, Version};
 use crate::unit::Checked;
-use crate::{Analyte, AnalyteSet, Moment, Panel, Reading, Sample, Transfusion, Unusable};
+use crate::{Analyte, AnalyteSet, Moment, Panel, Reading, Sample, Transfusion, Unusable, quoted};
 
 /// A report that is sent again and again must not make each merge slower.
 const LONGEST_HISTORY: usize = 150;
-
-/// What tells samples and people apart, beyond the fields of [`Sample`]. It is never written out.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Identity {
-    /// Whether the id is the laboratory's, and not a row number or a patient's id.
-    pub has_sample_id: bool,
-    /// Set when the id is a server's counter, which means nothing in another system's file.
-    pub id_is_local: bool,
-    /// Another number of the same specimen.
-    pub specimen: Option<String>,
-    /// Who issued the patient's id.
-    pub authority: Option<String>,
-    pub birth: Option<Date>,
-    /// The hashes of the name's words.
-    pub name: SmallVec<[u64; 3]>,
-}
-
-impl Identity {
-    /// Whether either name has all the words of the other. No name fits any.
-    pub fn names_fit(&self, other: &Self) -> bool {
-        let covers = |a: &Self, b: &Self| b.name.iter().all(|word| a.name.contains(word));
-        covers(self, other) || covers(other, self)
-    }
-
-    pub fn named(name: &str) -> Self {
-        let words = name
-            .split(|c: char| !c.is_alphabetic())
-            .map(hemalens_table::parse::fold)
-            .filter(|word| word.len() > 1);
-        Self { name: words.take(8).map(|word| FxBuildHasher.hash_one(word)).collect(), ..Self::default() }
-    }
-}
 
 #[derive(Clone, Debug)]
 pub(crate) struct Entry {
@@ -121,6 +89,7 @@ pub(crate) struct Record {
     pub cancelled: Option<Option<i64>>,
     pub damaged: bool,
     pub account: Option<Box<crate::account::Entries>>,
+    pub gaps: Gaps,
     /// Only when work-ups are read.
     pub order: Option<Box<Order>>,
 }
@@ -150,12 +119,29 @@ impl Record {
         self.entries.iter().any(|entry| entry.analyte.panel() == panel)
     }
 
-    /// Orders for other tests are no samples of ours. Every row of a wide table is.
+    pub fn is_in_doubt(&self) -> bool {
+        self.sample.doubts.any() || self.gaps.doubts().next().is_some()
+    }
+
+    pub fn main_number(&self) -> Option<Number> {
+        Some(Number::main(self.sample.patient_id.as_deref()?, self.identity.authority.as_deref()))
+    }
+
+    /// All the numbers of its patient.
+    pub fn numbers(&self) -> impl Iterator<Item = Number> + Clone {
+        self.main_number().into_iter().chain(self.identity.aliases.iter().copied())
+    }
+
+    /// Orders for other tests are no samples of ours, unless they raise a doubt. Every row of a wide table is.
     pub fn is_sample(&self) -> bool {
         let is_screened =
             |entry: &Entry| entry.analyte.panel() != Panel::Other && entry.analyte != Analyte::Crp;
         self.table.is_some()
-            || (self.damaged && self.identity.has_sample_id)
+            || self.sample.doubts.any()
+            || (self.is_in_doubt()
+                && (self.identity.has_sample_id
+                    || self.sample.patient_id.is_some()
+                    || !self.gaps.lacks_a_message()))
             || self.entries.iter().filter(|entry| entry.status != Status::Confirmed).any(is_screened)
     }
 
@@ -163,6 +149,7 @@ impl Record {
     pub fn is_supplement(&self) -> bool {
         let Sample { transfusion, transplant, pregnant, .. } = self.sample;
         let has_history = transfusion != Transfusion::No || transplant || pregnant.is_some();
+        let has_history = has_history || self.is_in_doubt();
         let adds =
             self.has(Panel::Fraction) || self.has(Panel::Iron) || (has_history && !self.has(Panel::Count));
         adds && !self
@@ -187,6 +174,8 @@ impl Record {
     pub fn absorb(&mut self, other: Self) {
         let withdrawals =
             [(other.cancelled, self.analytes()), (self.cancelled.filter(Option::is_some), other.analytes())];
+        let (analytes, number) = (other.analytes(), other.main_number());
+        self.gaps.absorb(other.gaps, analytes);
         self.entries.extend(other.entries);
         for (cancelled, analytes) in withdrawals {
             let Some(issued) = cancelled else { continue };
@@ -202,13 +191,14 @@ impl Record {
         }
         self.table = self.table.or(other.table);
         self.damaged |= other.damaged;
-        let (identity, theirs) = (&mut self.identity, other.identity);
-        identity.birth = identity.birth.or(theirs.birth);
-        identity.specimen = identity.specimen.take().or(theirs.specimen);
-        identity.authority = identity.authority.take().or(theirs.authority);
-        if identity.name.len() < theirs.name.len() {
-            identity.name = theirs.name;
+        let mut identity = other.identity;
+        if let Some(number) =
+            number.filter(|theirs| self.main_number().is_some_and(|ours| ours.value != theirs.value))
+        {
+            identity.authority = None;
+            identity.know(number);
         }
+        self.identity.absorb(identity);
 
         let (sample, theirs) = (&mut self.sample, other.sample);
         sample.patient_id = sample.patient_id.take().or(theirs.patient_id);
@@ -229,7 +219,11 @@ impl Record {
             sample.collected_text.take().or(theirs.collected_text.filter(|_| sample.collected_at.is_none()));
         sample.control |= theirs.control;
         sample.has_pattern |= theirs.has_pattern;
+        sample.preliminary |= theirs.preliminary;
         sample.doubts.extend(theirs.doubts);
+        if let Some(filing) = theirs.filing {
+            sample.filing.get_or_insert_default().absorb(*filing);
+        }
         fill_gaps(&mut sample.kept, theirs.kept, String::is_empty);
         fill_gaps(&mut sample.extras, theirs.extras, |extra| extra.cell().is_missing());
         theirs.warnings.into_iter().for_each(|warning| self.warn(warning));
@@ -252,6 +246,11 @@ impl Record {
                 standing.status = Status::Final;
             }
             if standing.analyte.panel() != Panel::Other {
+                let was_struck = standing.status == Status::Withdrawn
+                    && history.iter().any(|entry| entry.status == Status::Final && entry.has_value());
+                if was_struck || !remarks.is_empty() {
+                    self.sample.filing.get_or_insert_default().is_correction = true;
+                }
                 remarks.into_iter().for_each(|remark| self.warn(remark));
             }
             self.entries.push(standing);
@@ -260,10 +259,26 @@ impl Record {
 
     pub fn into_sample(mut self) -> Sample {
         self.resolve();
+        if self.is_supplement() && !self.identity.has_sample_id && !is_identifier(&self.sample.id) {
+            self.warn(message!(join.no_sample_id, id = quoted(&self.sample.id)));
+        }
         for Entry { analyte, status, mut checked, .. } in std::mem::take(&mut self.entries) {
             let remark = status.remark(analyte, checked.outcome.ok());
             if matches!(status, Status::Pending | Status::Withdrawn) {
                 checked = Checked::NO_RESULT;
+            }
+            if matches!(status, Status::Pending | Status::Corrected) {
+                let filing = self.sample.filing.get_or_insert_default();
+                filing.pending.set(analyte, status == Status::Pending);
+                filing.corrected.set(analyte, status == Status::Corrected);
+                filing.is_correction |= status == Status::Corrected;
+            }
+            match checked.outcome {
+                _ if analyte.panel() != Panel::Fraction => {}
+                // The rules themselves wait for HbA2.
+                Err(Unusable::NoResult) if analyte == Analyte::Hba2 => {}
+                Err(Unusable::NoResult) => self.sample.doubts.raise(message!(doubt.no_fraction, analyte)),
+                _ => self.gaps.fill(Lack::Analysis),
             }
             if analyte.panel() != Panel::Other {
                 checked.apply(analyte, &mut self.sample);
@@ -273,6 +288,7 @@ impl Record {
                 checked.apply(analyte, &mut self.sample);
             }
         }
+        self.sample.doubts.extend(self.gaps.doubts().cloned());
         crate::person::doubt_contradictions(&mut self.sample);
         self.sample
     }

@@ -238,6 +238,7 @@ impl Report {
             cancelled: self.cancelled.then(|| self.issued.map(seconds)),
             damaged: self.damage.is_some(),
             account,
+            gaps: Default::default(),
         }
     }
 

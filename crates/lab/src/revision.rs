@@ -19,11 +19,6 @@ pub(crate) enum Status {
 }
 
 impl Status {
-    /// As [`Self::known`], and anything else is final.
-    pub fn parse(text: &str) -> Self {
-        Self::known(text).unwrap_or(Self::Final)
-    }
-
     /// From HL7's table 0085, FHIR's codes or plain words.
     pub fn known(text: &str) -> Option<Self> {
         if matches!(text, "" | "F") {
@@ -74,6 +69,49 @@ impl Status {
             (Self::Withdrawn, _) => message!(value.withdrawn_and_skipped, analyte, value),
             (_, Self::Corrected) => message!(value.corrected, analyte, value),
             _ => message!(value.replaced, analyte, value),
+        }
+    }
+}
+
+/// How far a whole order has come.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Progress {
+    /// Some or all of its results are still to come.
+    Incomplete,
+    /// Its results are stored, and nobody has checked them. So is one whose status is not known.
+    Unverified,
+    Preliminary,
+    #[default]
+    Final,
+    Corrected,
+    Cancelled,
+}
+
+impl Progress {
+    /// From HL7's table 0123, ASTM's report types or the status of a DiagnosticReport.
+    pub fn of_order(text: &str) -> Self {
+        match (text, Status::known(text)) {
+            ("A" | "N" | "O" | "S" | "partial", _) | (_, Some(Status::Pending)) => Self::Incomplete,
+            ("R" | "U" | "V" | "D" | "W", _) | (_, None | Some(Status::Confirmed)) => Self::Unverified,
+            (_, Some(Status::Preliminary)) => Self::Preliminary,
+            (_, Some(Status::Final)) => Self::Final,
+            (_, Some(Status::Corrected)) => Self::Corrected,
+            (_, Some(Status::Withdrawn)) => Self::Cancelled,
+        }
+    }
+
+    pub fn is_unfinished(self) -> bool {
+        !matches!(self, Self::Final | Self::Corrected)
+    }
+
+    /// The status of one of its results, which may state its own.
+    pub fn status_of(self, stated: Option<Status>) -> Status {
+        match (self, stated) {
+            (Self::Unverified, Some(Status::Final)) => Status::Preliminary,
+            (_, Some(stated)) => stated,
+            (Self::Corrected, None) => Status::Corrected,
+            (Self::Final | Self::Cancelled, None) => Status::Final,
+            (_, None) => Status::Preliminary,
         }
     }
 }

@@ -5,7 +5,7 @@ use hemalens_table::{Bound, Flag, Reading, Unusable, rounded};
 use hemalens_wording::Message;
 use jiff::civil::Date;
 
-use crate::{Analyte, AnalyteSet, Doubts, ExtraCell};
+use crate::{Analyte, AnalyteSet, Doubts, ExtraCell, Filing};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Sample {
@@ -31,6 +31,7 @@ pub struct Sample {
     pub preliminary: bool,
     pub warnings: Vec<Message>,
     pub doubts: Doubts,
+    pub filing: Option<Box<Filing>>,
     /// The text of the columns in [`ReadOptions::keep`](crate::ReadOptions::keep), in that order.
     pub kept: Vec<String>,
     /// The cells of the columns in [`Needs::extras`](crate::Needs::extras), in that order. A message has none.
@@ -109,12 +110,14 @@ impl Sample {
         #[rustfmt::skip]
         let Self {
             id, patient_id, sex, age_years, collected_at, collected_text, origin, pregnant, gestation_weeks,
-            transfusion, transplant, control, has_pattern, preliminary, warnings, doubts, kept, extras, results,
+            transfusion, transplant, control, has_pattern, preliminary, warnings, doubts, filing, kept, extras,
+            results,
         } = self;
         (*patient_id, *sex, *age_years, *collected_at, *collected_text, *origin) = Default::default();
         (*pregnant, *gestation_weeks, *transfusion, *transplant, *control, *preliminary, *has_pattern) =
             Default::default();
         (results.reported, results.exact) = Default::default();
+        *filing = None;
         id.clear();
         warnings.clear();
         if doubts.any() {

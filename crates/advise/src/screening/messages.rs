@@ -2,7 +2,8 @@
 
 use std::io::Write;
 
-use hemalens_lab::{Interpretation, MessageFormat, MessageWriter, Reader};
+use hemalens_clinic::screening::{Assessment, Finding, Quantity, Relation, Rule, Urgency};
+use hemalens_lab::{Analyte, Answer, Flag, Interpretation, Mark, MessageFormat, MessageWriter, Reader};
 use hemalens_wording::Message;
 
 use super::error::Result;
@@ -28,14 +29,56 @@ impl Screener {
         let tally = self.in_order(reader, |sample, screening| {
             let mut values = Vec::new();
             self.put_added(&sample, &screening, &mut memory, &mut values);
-            let results = columns.iter().zip(values).map(|((code, label), value)| Interpretation {
-                code,
-                label,
-                value,
+            let assessment = &screening.assessment;
+            let results = columns.iter().zip(values).map(|((code, label), value)| {
+                let mark = mark(assessment).filter(|_| matches!(*code, "finding" | "refer" | "doubts"));
+                Interpretation { code, label, value, mark }
             });
-            Ok(messages.write(&sample, &results.collect::<Vec<_>>())?)
+            let is_held = assessment.finding().is_none_or(|finding| finding == Finding::Incomplete)
+                || assessment.doubts().any();
+            let answer = Answer {
+                interpretations: results.collect(),
+                flags: flags(assessment).collect(),
+                is_released: self.rules().releases_unsigned() && !is_held,
+            };
+            Ok(messages.write(&sample, &answer)?)
         })?;
         messages.finish()?;
         Ok(tally)
     }
+}
+
+fn mark(assessment: &Assessment) -> Option<Mark> {
+    Some(match assessment.finding()? {
+        _ if assessment.urgency() == Some(Urgency::Urgent) => Mark::Flagged(Flag::Critical),
+        Finding::NoEvidence => Mark::Normal,
+        _ => Mark::Flagged(Flag::Abnormal),
+    })
+}
+
+/// The measured values that passed a rule's limit.
+fn flags(assessment: &Assessment) -> impl Iterator<Item = (Analyte, Flag)> {
+    // The other rules hold values against limits that are no bounds of the normal.
+    let is_abnormal = |rule| {
+        use Rule::*;
+        matches!(
+            rule,
+            LowIndices
+                | SevereAnemia
+                | IronDeficiency
+                | Variant
+                | HbeWindow
+                | AlphaTetramers
+                | RaisedHba2
+                | BorderlineHba2
+                | BorderlineHba2WithLowMch
+                | RaisedHbf
+                | VeryHighHbf
+        )
+    };
+    let reasons = assessment.reasons().iter().filter(move |reason| is_abnormal(reason.rule));
+    reasons.flat_map(|reason| reason.grounds).flatten().filter_map(|met| {
+        let Quantity::Measured(analyte) = met.level.name else { return None };
+        Some((analyte, if met.relation == Relation::Below { Flag::Low } else { Flag::High }))
+    })
 }

@@ -6,11 +6,11 @@ use serde::{Deserialize, Deserializer};
 use crate::rules_file::{RulesError, from_file, in_range};
 
 macro_rules! sections {
-    ($($(#[$doc:meta])* $vis:vis $name:ident { $($field:ident: $type:ty),* $(,)? })*) => {$(
+    ($($(#[$doc:meta])* $vis:vis $name:ident { $($(#[$attribute:meta])* $field:ident: $type:ty),* $(,)? })*) => {$(
         $(#[$doc])*
         #[derive(Clone, Debug, PartialEq, Deserialize)]
         #[serde(deny_unknown_fields)]
-        $vis struct $name { $(pub(super) $field: $type),* }
+        $vis struct $name { $($(#[$attribute])* pub(super) $field: $type),* }
     )*};
 }
 
@@ -23,6 +23,8 @@ sections! {
         indices: Vec<IndexLimits>,
         model_refers_from_age: f64,
         transfusion_months: u8,
+        #[serde(default)]
+        release_unsigned: bool,
         beta: Beta,
         variants: Variants,
         disease: Disease,
@@ -94,6 +96,11 @@ pub(super) fn limit_at(bands: &[Band], age: f64) -> Option<f64> {
 from_file!(Rules, include_str!("rules.toml"), format_version = 1);
 
 impl Rules {
+    /// Whether an answer may leave as final though nobody has signed it.
+    pub fn releases_unsigned(&self) -> bool {
+        self.release_unsigned
+    }
+
     /// Catches a limit in the wrong unit or with a slipped decimal point, which would pass carriers as normal.
     fn check(&self) -> Result<(), RulesError> {
         macro_rules! within {

@@ -5,6 +5,7 @@ use std::hash::BuildHasher;
 use hemalens_table::DisjointSets;
 use rustc_hash::FxBuildHasher;
 
+use super::strays::{Kind, rough_keys};
 use crate::record::Record;
 
 #[derive(Default)]
@@ -25,14 +26,18 @@ struct Key {
 impl Index {
     pub fn add(&mut self, record: &Record) {
         let is_supplement = record.is_supplement();
-        let sample_ids = super::rules::sample_ids(record)
-            .map(|id| (("sample", id), is_supplement || record.table.is_none()));
-        let patient_id = record.sample.patient_id.as_deref().map(|id| (("patient", id), is_supplement));
-        let keys = sample_ids.chain(patient_id).map(|(id, binds)| Key {
-            hash: FxBuildHasher.hash_one(id),
-            position: self.count,
-            binds,
+        let keys = rough_keys(record).into_iter().map(|(hash, kind)| {
+            let binds = match kind {
+                Kind::Sample => is_supplement || (record.table.is_none() && record.identity.has_sample_id),
+                Kind::Patient => is_supplement,
+                Kind::Long => false,
+                Kind::Rounded => true,
+            };
+            Key { hash, position: self.count, binds }
         });
+        // A server's counter means nothing to others, but its report may be sent again.
+        let local = record.identity.id_is_local.then(|| FxBuildHasher.hash_one(&record.sample.id));
+        self.keys.extend(local.map(|hash| Key { hash, position: self.count, binds: true }));
         self.keys.extend(keys);
         self.count += 1;
     }

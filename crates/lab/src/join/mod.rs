@@ -3,8 +3,10 @@
 //! A first pass keeps only hashes of ids, and finds the few records that may belong together (`index`). The
 //! stream then holds just those, and `rules` decides among them. So memory stays nearly flat.
 
+mod compare;
 mod index;
 mod rules;
+mod strays;
 mod stream;
 
 pub(crate) use index::Index;

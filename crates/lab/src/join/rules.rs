@@ -5,21 +5,17 @@
 
 use std::collections::BTreeMap;
 
-use hemalens_table::parse::{DateError, DateStyle};
+use hemalens_table::parse::id_key;
 use hemalens_wording::{Message, message};
-use jiff::civil::Date;
 use rustc_hash::FxHashMap;
 
+use super::compare::{
+    CROWD, NUMBER_DAYS, PATIENT_DAYS, are_of_one_table, are_of_several, are_two_people, dates, days_apart,
+    disagree, is_count, is_of_concern, same_patient, sample_ids, shared_ids,
+};
+use super::strays::{self, Refusal, describe};
+use crate::quoted;
 use crate::record::Record;
-use crate::revision::Status;
-use crate::{Panel, quoted};
-
-/// Results of one patient this many days apart may be joined.
-const PATIENT_DAYS: i64 = 90;
-/// Analyzers reuse sample numbers, so a number alone counts only this long.
-const NUMBER_DAYS: i64 = 14;
-/// An id that more records share identifies nothing.
-const CROWD: usize = 200;
 
 /// A record that was taken into another leaves `None`.
 type Slots = [Option<Box<Record>>];
@@ -29,18 +25,13 @@ pub(super) fn join(slots: &mut Slots) {
     attach_supplements(slots);
 }
 
-pub(super) fn sample_ids(record: &Record) -> impl Iterator<Item = &str> {
-    let id = record.identity.has_sample_id.then_some(record.sample.id.as_str());
-    id.into_iter().chain(record.identity.specimen.as_deref().filter(|specimen| Some(*specimen) != id))
-}
-
 fn merge_revisions(slots: &mut Slots) {
     let mut by_id = FxHashMap::<String, Vec<usize>>::default();
     for at in 0..slots.len() {
         let Some(record) = slots[at].as_deref().filter(|record| record.identity.has_sample_id) else {
             continue;
         };
-        let earlier = by_id.entry(record.sample.id.clone()).or_default();
+        let earlier = by_id.entry(id_key(&record.sample.id).to_owned()).or_default();
         let same_order =
             earlier.iter().rev().take(CROWD).filter_map(|&other| Some((other, slots[other].as_deref()?)));
         let rivals: Vec<_> = same_order
@@ -69,6 +60,17 @@ fn merge_revisions(slots: &mut Slots) {
         let doubtful: Vec<_> =
             rivals.iter().filter(|(_, other)| is_doubtful(other)).map(|(other, _)| *other).collect();
         let warning = message!(join.same_id, id = quoted(&record.sample.id));
+        let is_meant = |other: &Record| {
+            record.is_revision()
+                && !are_two_people(record, other)
+                && days_apart(record, other) <= PATIENT_DAYS
+        };
+        let meant: Vec<_> =
+            rivals.iter().filter(|(_, other)| is_meant(other)).map(|(other, _)| *other).collect();
+        let doubt = message!(doubt.unapplied_correction, id = quoted(&record.sample.id));
+        for other in meant {
+            slots[other].iter_mut().for_each(|record| record.sample.doubts.raise(doubt.clone()));
+        }
         earlier.push(at);
         if !doubtful.is_empty() {
             warn(slots, doubtful.into_iter().chain([at]), &warning);
@@ -91,39 +93,45 @@ fn may_revise(a: &Record, b: &Record) -> bool {
 fn attach_supplements(slots: &mut Slots) {
     let records = || slots.iter().enumerate().filter_map(|(at, slot)| Some((at, slot.as_deref()?)));
     let (mut by_id, mut by_patient) = (FxHashMap::<_, Vec<_>>::default(), FxHashMap::<_, Vec<_>>::default());
-    for (at, count) in records().filter(|(_, record)| record.has(Panel::Count) && !record.is_supplement()) {
+    for (at, count) in records().filter(|(_, record)| is_count(record)) {
         shared_ids(count).for_each(|id| by_id.entry(id).or_default().push((at, count)));
-        count
-            .sample
-            .patient_id
-            .iter()
-            .for_each(|id| by_patient.entry(id.as_str()).or_default().push((at, count)));
+        count.numbers().for_each(|number| by_patient.entry(number.value).or_default().push((at, count)));
     }
 
     let mut wishes = BTreeMap::<usize, Vec<(usize, &Record)>>::new();
-    let mut doubts = Vec::new();
+    let (mut doubts, mut unmatched) = (Vec::new(), Vec::new());
     for (at, supplement) in records().filter(|(_, record)| record.is_supplement()) {
         let with_id = shared_ids(supplement).filter_map(|id| by_id.get(id)).flatten().copied();
-        let of_patient = supplement
-            .sample
-            .patient_id
-            .iter()
-            .filter_map(|id| by_patient.get(id.as_str()))
-            .flatten()
-            .copied();
-        let choice = match choose(supplement, with_id) {
-            Choice::None => choose(supplement, of_patient),
-            Choice::Doubt(counts, why) if why == message!(join.other_person) => {
-                Some(choose(supplement, of_patient))
-                    .filter(|other| matches!(other, Choice::One(_)))
-                    .unwrap_or(Choice::Doubt(counts, why))
+        let by_number = || {
+            let counts =
+                supplement.numbers().filter_map(|number| by_patient.get(&number.value)).flatten().copied();
+            let counts: Vec<_> = counts
+                .take(10 * CROWD)
+                .filter(|(_, it)| same_patient(supplement, it))
+                .take(CROWD + 1)
+                .collect();
+            let mut people: Vec<_> = counts.iter().map(|(_, count)| *count).collect();
+            people.dedup_by(|a, b| std::ptr::eq(*a, *b));
+            match are_of_several(&people) && !people.iter().all(|count| are_of_one_table(supplement, count)) {
+                true => Choice::Doubt(counts.iter().map(|(at, _)| *at).collect(), message!(join.shared_id)),
+                false => choose(supplement, counts.into_iter()),
             }
+        };
+        let choice = match choose(supplement, with_id) {
+            Choice::None => by_number(),
+            Choice::Doubt(counts, why) if why == message!(join.other_person) => Some(by_number())
+                .filter(|other| matches!(other, Choice::One(_)))
+                .unwrap_or(Choice::Doubt(counts, why)),
             choice => choice,
         };
         match choice {
-            Choice::None => {}
+            Choice::None => unmatched.push(at),
             Choice::One(count) => wishes.entry(count).or_default().push((at, supplement)),
-            Choice::Doubt(counts, why) => doubts.push((at, counts, why)),
+            Choice::Doubt(counts, why) => {
+                // Of a crowd, these are only the first.
+                unmatched.extend((counts.len() > CROWD / 2).then_some(at));
+                doubts.push((at, counts, why));
+            }
         }
     }
     let mut joins = Vec::new();
@@ -139,12 +147,24 @@ fn attach_supplements(slots: &mut Slots) {
         }
     }
 
+    let mut refusals = Vec::new();
     for (at, counts, why) in doubts {
-        let Some(supplement) = &slots[at] else { continue };
-        let warning =
-            message!(join.not_joined, what = describe(supplement), id = quoted(&supplement.sample.id), why);
-        warn(slots, counts.into_iter().chain([at]), &warning);
+        let Some(supplement) = slots[at].as_deref() else { continue };
+        // A sample number that comes round again is another person's.
+        let may_be_theirs =
+            |count: &Record| same_patient(supplement, count) || days_apart(supplement, count) <= NUMBER_DAYS;
+        let holds = |at: usize| {
+            slots[at].as_deref().is_some_and(|it| may_be_theirs(it) && is_of_concern(supplement, it))
+        };
+        refusals.push(Refusal::of(
+            at,
+            supplement,
+            counts.into_iter().map(|at| (at, holds(at))).collect(),
+            why,
+        ));
     }
+    refusals.extend(strays::find(slots, &unmatched));
+    refusals.into_iter().for_each(|refusal| refusal.tell(slots));
     for (count, at) in joins {
         if let (Some(host), Some(supplement)) = (&slots[count], &slots[at])
             && !sample_ids(supplement).any(|id| sample_ids(host).any(|other| other == id))
@@ -167,8 +187,7 @@ enum Choice {
 fn choose<'a>(supplement: &Record, counts: impl Iterator<Item = (usize, &'a Record)>) -> Choice {
     let mut counts: Vec<_> = counts.take(CROWD + 1).collect();
     let is_crowd = counts.len() > CROWD;
-    // Two rows of one table are two samples.
-    counts.retain(|(_, count)| count.table.is_none() || count.table != supplement.table);
+    counts.retain(|(_, count)| !are_of_one_table(supplement, count));
     counts.sort_by_key(|(at, _)| *at);
     counts.dedup_by_key(|(at, _)| *at);
     let is_near = |count: &Record| {
@@ -197,72 +216,6 @@ fn choose<'a>(supplement: &Record, counts: impl Iterator<Item = (usize, &'a Reco
         (_, [(count, dated)]) if !is_crowd && one_person && dates(dated).is_some() => Choice::One(*count),
         _ => Choice::Doubt(positions(&counts), message!(join.several_counts)),
     }
-}
-
-/// The ids that another system may know the sample by.
-fn shared_ids(record: &Record) -> impl Iterator<Item = &str> {
-    sample_ids(record).filter(|id| !record.identity.id_is_local || *id != record.sample.id)
-}
-
-fn describe(supplement: &Record) -> Message {
-    match (supplement.has(Panel::Fraction), supplement.has(Panel::Iron)) {
-        (true, _) => message!(join.fractions),
-        (_, true) => message!(join.iron),
-        _ => message!(join.history),
-    }
-}
-
-fn same_patient(a: &Record, b: &Record) -> bool {
-    a.sample.patient_id.is_some() && a.sample.patient_id == b.sample.patient_id
-}
-
-fn are_two_people(a: &Record, b: &Record) -> bool {
-    fn differ<T: PartialEq>(a: &Option<T>, b: &Option<T>) -> bool {
-        a.is_some() && b.is_some() && a != b
-    }
-    let ages = a
-        .sample
-        .age_years
-        .zip(b.sample.age_years)
-        .filter(|_| a.identity.birth.zip(b.identity.birth).is_none());
-    differ(&a.sample.patient_id, &b.sample.patient_id)
-        || differ(&a.identity.authority, &b.identity.authority)
-        || differ(&a.sample.sex, &b.sample.sex)
-        || differ(&a.identity.birth, &b.identity.birth)
-        || ages.is_some_and(|(a, b)| (a - b).abs() > 1.5)
-        || !a.identity.names_fit(&b.identity)
-        || a.sample.control != b.sample.control
-}
-
-/// The collection date, read day first and month first.
-fn dates(record: &Record) -> Option<[Date; 2]> {
-    let written = || Some(DateStyle::default().moment(record.sample.collected_text.as_deref()?));
-    match record.sample.collected_at.map(Ok).or_else(written)? {
-        Ok(moment) => Some([moment.date; 2]),
-        Err(DateError::Ambiguous { day_first, month_first }) => Some([day_first.date, month_first.date]),
-        Err(DateError::Unreadable) => None,
-    }
-}
-
-/// The most that they may be apart; zero if either has no date.
-fn days_apart(a: &Record, b: &Record) -> i64 {
-    let Some((a, b)) = dates(a).zip(dates(b)) else { return 0 };
-    let [day_first, month_first] =
-        [0, 1].map(|order| a[order].duration_since(b[order]).as_hours().abs() / 24);
-    day_first.max(month_first)
-}
-
-/// Whether they hold different final values of one analyte.
-fn disagree(a: &Record, b: &Record) -> bool {
-    fn finals(record: &Record) -> impl Iterator<Item = &crate::record::Entry> {
-        record
-            .entries
-            .iter()
-            .rev()
-            .take(CROWD)
-            .filter(|entry| matches!(entry.status, Status::Final | Status::Corrected))
-    }
-    finals(a).any(|ours| finals(b).any(|theirs| ours.analyte == theirs.analyte && ours.differs_from(theirs)))
 }
 
 fn absorb(slots: &mut Slots, host: usize, guest: usize) {

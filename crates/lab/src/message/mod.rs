@@ -1,10 +1,14 @@
 //! HL7 v2, ASTM and FHIR.
 //!
-//! Each reader knows only where its standard puts things, and fills a [`Report`](crate::report::Report) for
+//! Each reader knows only where its standard puts things, and fills a `Draft` for
 //! each order. A damaged message is reported with its position, and the others go on.
 
 pub(crate) mod astm;
+mod coded;
+mod draft;
 pub(crate) mod fhir;
 pub(crate) mod hl7;
+mod own;
+mod patient;
 mod segment;
 pub(crate) mod write;

@@ -4,20 +4,36 @@ use std::borrow::Cow;
 use std::io::{BufRead, BufReader};
 
 use hemalens_table::Bytes;
+use hemalens_table::parse::{self, NumberStyle};
 use smallvec::SmallVec;
 
-use crate::Result;
+use super::coded::{Coded, Told};
+use crate::{Flag, Result};
+
+/// OBR-39 is the last that is read.
+const MOST_FIELDS: usize = 40;
 
 /// Lines that end in CR, LF or MLLP's end of block.
 pub(super) struct Lines {
     text: BufReader<Bytes>,
     /// The number of the last line given, not counting empty ones.
     pub number: usize,
+    /// Whether it had a line end.
+    pub is_ended: bool,
+    /// How many MLLP blocks have ended, and how many had before it.
+    pub blocks: usize,
+    pub blocks_before: usize,
 }
 
 impl Lines {
     pub fn new(text: Bytes) -> Self {
-        Self { text: BufReader::with_capacity(1 << 16, text), number: 0 }
+        Self {
+            text: BufReader::with_capacity(1 << 16, text),
+            number: 0,
+            is_ended: true,
+            blocks: 0,
+            blocks_before: 0,
+        }
     }
 
     /// Replaces `line` with the next that is not empty, if there is one.
@@ -28,6 +44,9 @@ impl Lines {
             let end = memchr::memchr3(b'\r', b'\n', 0x1c, buffer);
             line.extend_from_slice(&buffer[..end.unwrap_or(buffer.len())]);
             let used = end.map_or(buffer.len(), |end| end + 1);
+            self.blocks_before = self.blocks;
+            self.blocks += usize::from(end.is_some_and(|end| buffer[end] == 0x1c));
+            self.is_ended = end.is_some();
             self.text.consume(used);
             if used == 0 || (end.is_some() && !line.is_empty()) {
                 self.number += 1;
@@ -97,13 +116,13 @@ fn from_hex(hex: &str) -> Option<String> {
 ///
 /// Text is split on arrays of one character: for pieces this short, that is faster than a search.
 pub(super) struct Segment<'a> {
-    fields: SmallVec<[&'a str; 32]>,
-    delimiters: Delimiters,
+    fields: SmallVec<[&'a str; MOST_FIELDS]>,
+    pub delimiters: Delimiters,
 }
 
 impl<'a> Segment<'a> {
     pub fn new(line: &'a str, delimiters: Delimiters) -> Self {
-        Self { fields: line.split([delimiters.field]).take(32).collect(), delimiters }
+        Self { fields: line.split([delimiters.field]).take(MOST_FIELDS).collect(), delimiters }
     }
 
     /// The number of its last field.
@@ -135,11 +154,74 @@ impl<'a> Segment<'a> {
         self.raw(field).split([repeat]).filter_map(move |text| text.split([component]).next())
     }
 
-    /// The first repetition of a field that has this component, as a segment whose field 0 it is.
-    pub fn repeat_with(&self, field: usize, component: usize, wanted: &str) -> Option<Self> {
-        let mut repeats =
-            self.raw(field).split([self.delimiters.repeat]).map(|text| Self::new(text, self.delimiters));
-        repeats.find(|repeat| repeat.component(0, component) == wanted)
+    /// Each repetition of a field that is not empty, as a segment whose field 0 it is.
+    pub fn repetitions(&self, field: usize) -> impl Iterator<Item = Self> + use<'a> {
+        let delimiters = self.delimiters;
+        let texts = self.raw(field).split([delimiters.repeat]).filter(|text| !text.is_empty());
+        texts.map(move |text| Self { fields: SmallVec::from_slice(&[text]), delimiters })
+    }
+
+    /// All that a field holds, with a space for each delimiter.
+    pub fn prose(&self, field: usize) -> String {
+        let Delimiters { repeat, component, .. } = self.delimiters;
+        let parts = self.raw(field).split([repeat, component]).map(str::trim).filter(|part| !part.is_empty());
+        Vec::from_iter(parts.map(|part| self.delimiters.unescape(part))).join(" ")
+    }
+
+    /// A coded element: a code, a text and a coding system, then the same of another system, and the original text.
+    pub fn coded(&self, field: usize) -> Coded<'a> {
+        // A text may have an ampersand that its sender did not escape.
+        let parts: SmallVec<[_; 9]> = self.raw(field).split([self.delimiters.component]).take(9).collect();
+        let at = |places: &'static [usize]| {
+            places.iter().filter_map(|at| parts.get(*at)).map(|part| self.delimiters.unescape(part.trim()))
+        };
+        Coded::new(at(&[1, 4, 8]), at(&[0, 3]))
+    }
+
+    /// Each repetition of a value of no certain type. Analyzers put marks after a number, which raise `flag`.
+    pub fn values(&self, field: usize, flag: &mut Option<Flag>) -> SmallVec<[Told<'a>; 1]> {
+        let Delimiters { repeat, component, .. } = self.delimiters;
+        // No result has as many digits as a code.
+        let may_be_code =
+            self.raw(field).len() > 6 && self.raw(field).bytes().all(|byte| byte.is_ascii_digit());
+        if !self.raw(field).contains([repeat, component]) && !may_be_code {
+            return smallvec::smallvec![Told::plain(self.whole(field))];
+        }
+        let told = |value: Self| {
+            let first = value.text(0);
+            let marks: Vec<_> = value.components(0).skip(1).filter(|part| !part.is_empty()).collect();
+            if value.coded(0).is_known() {
+                return value.coded(0).value();
+            }
+            let is_second_number = |part: &Cow<'_, str>| part.len() > 1 && parse::is_number(&**part);
+            let is_masked =
+                !first.is_empty() && !first.contains(|c: char| c.is_alphanumeric() || "<>=".contains(c));
+            if !is_masked
+                && (NumberStyle::POINT.reading(&*first).is_none() || marks.iter().any(is_second_number))
+            {
+                return Told::plain(value.prose(0));
+            }
+            *flag =
+                marks.iter().flat_map(|part| part.split_whitespace()).map(parse::flag).fold(*flag, Ord::max);
+            Told {
+                text: first,
+                beside: marks.into_iter().filter(|part| part.len() > 2).map(String::from).collect(),
+            }
+        };
+        self.repetitions(field).map(told).collect()
+    }
+
+    /// The parts of one component of a field's first repetition.
+    pub fn subcomponents(
+        &self,
+        field: usize,
+        component: usize,
+    ) -> impl Iterator<Item = Cow<'a, str>> + use<'a> {
+        let delimiters = self.delimiters;
+        let first = self.raw(field).split([delimiters.repeat]).next().unwrap_or("");
+        let text = first.split([delimiters.component]).nth(component - 1).unwrap_or("");
+        text.split(move |c| Some(c) == delimiters.subcomponent)
+            .map(move |part| delimiters.unescape(part.trim()))
     }
 
     /// The components of a field's first repetition, each cut to its first subcomponent.

@@ -40,7 +40,7 @@ fn add(
     patients: &mut Patients,
     account: &mut Account,
 ) -> Result<()> {
-    let crate::record::Record { sample, identity, cancelled, damaged, order, .. } = record;
+    let crate::record::Record { sample, identity, cancelled, damaged, order, gaps, .. } = record;
     let Order { service, description, statements, comments, issued, is_unfinished } =
         order.map(|order| *order).unwrap_or_default();
     let sample_id = if identity.has_sample_id { sample.id.clone() } else { String::new() };
@@ -83,7 +83,7 @@ fn add(
     }
     patient.has_workup |= has_ours;
     let lacks_results = is_empty && (is_unfinished || Kinship::of(&description) != Kinship::None);
-    if damaged || sample.warnings.contains(&message!(source.missing_results)) {
+    if gaps.lacks_a_message() || sample.warnings.contains(&message!(source.missing_results)) {
         // What is lost may have been a hemostasis test.
         patient.has_workup |= sample.patient_id.is_some();
         patient.open_orders.push((Arc::clone(&origin), None));

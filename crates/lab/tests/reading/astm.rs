@@ -61,3 +61,56 @@ fn a_status_after_an_extra_field_is_honored() {
     let sample = only(read("H|\\!~\rO|1|S\rR|1|!!!MCV!787-2|72.5!  L |fL||75 to 95|A||P\rL|1\r"));
     assert_eq!((sample.measured(Mcv), sample.preliminary), (Some(72.5), true));
 }
+
+#[test]
+fn statuses_are_the_standards_own() {
+    let mcv = |status: &str| {
+        let sample = only(read(format!("H|\\^&\rO|1|S\rR|1|^^^MCV|88|fL||||{status}\rL|1\r")));
+        (sample.measured(Mcv).is_some(), sample.preliminary)
+    };
+    assert_eq!(["", "F", "R", "V", "Q"].map(mcv), [(true, false); 5]);
+    assert_eq!(["P", "M", "Z", "F\\P"].map(mcv), [(true, true); 4]);
+    assert_eq!(["N", "X", "W\\N"].map(mcv), [(false, false); 3]);
+}
+
+#[test]
+fn a_cut_or_a_comment_anywhere_is_a_doubt() {
+    let whole = "H|\\^&\rP|1|P\rO|1|S\rR|1|^^^MCV|104|fL||||F\rR|2|^^^HbF|12.5|%||||F\rL|1|N\r";
+    assert_doubts(&only(read(whole)), "");
+    for end in whole.find("104").unwrap()..whole.find("L|1").unwrap() {
+        let sample = only(read(&whole[..end]));
+        assert_doubts(&sample, "is damaged");
+        assert!(!results(&sample).ends_with("hbf=1"), "{end}");
+    }
+    for record in ["P|1", "O|1", "R|1", "L|1"] {
+        let commented = whole.replace(record, &format!("C|1|I|Film^HbH bodies seen|G\r{record}"));
+        assert_doubts(&only(read(commented)), "HbH bodies");
+    }
+}
+
+#[test]
+fn curves_may_be_numbered_apart() {
+    let file = |after| {
+        let records = [
+            (1, "H|\\^&"),
+            (2, "P|1"),
+            (3, "O|1|S"),
+            (1, "M|1|A"),
+            (1, "M|2|B"),
+            (after, "R|1|^^^MCV|64|fL"),
+            (after + 1, "L|1"),
+        ];
+        records.map(|(number, record)| frame(number, &format!("{record}\r"), '\x03')).concat()
+    };
+    assert_eq!([4, 5].map(|after| only(read(file(after))).measured(Mcv)), [Some(64.0), None]);
+}
+
+#[test]
+fn the_older_standard_has_the_segments_of_hl7() {
+    let sample =
+        only(read("H|^~\\&|||||||||||A.2\rP|1\rOBR|1||77|mcv~mch\rOBX|1|NM|MCV||64.0^^1||||||F^\rL|1\r"));
+    assert_eq!(
+        (sample.id.as_str(), results(&sample), doubted(&sample)),
+        ("77", "mcv=64".into(), String::new())
+    );
+}

@@ -95,3 +95,89 @@ fn a_damaged_line_is_reported_and_the_others_go_on() {
     assert_has(&refusal(&example()[..200]), "the JSON is damaged");
     assert_has(&refusal("[{\"hb\": 11}]"), "not FHIR");
 }
+
+/// Ann's report, with a field set in one of its resources.
+fn changed(at: usize, field: &str, value: Value) -> Sample {
+    let mut all = resources("ann", 88.0);
+    all[at][field] = value;
+    only(read(bundle(&all)))
+}
+
+/// Ann's report, with these fields in one more resource about her.
+fn beside(kind: &str, mut resource: Value) -> Sample {
+    (resource["resourceType"], resource["subject"]) = (kind.into(), json!({"reference": "Patient/ann"}));
+    only(read(lines(&resources("ann", 88.0)) + &resource.to_string()))
+}
+
+#[test]
+fn every_kind_of_value_is_read() {
+    let snomed = |code| json!({"coding": [{"system": "http://snomed.info/sct", "code": code}]});
+    let cases = [
+        ("6864-3", "valueCodeableConcept", snomed("10828004"), "hbs=present", ""),
+        ("6864-3", "valueCodeableConcept", snomed("260385009"), "mcv=88 ferritin=<5", ""),
+        ("6864-3", "valueBoolean", true.into(), "hbs=present", ""),
+        ("4551-8", "valueRange", json!({"low": {"value": 5, "code": "%"}}), "hba2=>=5", ""),
+        ("4551-8", "valueRange", json!({"low": {"value": 2}, "high": {"value": 6}}), "hba2=unreadable", ""),
+        ("4625-0", "valueRatio", json!({"numerator": {"value": 0}}), "hbs=unreadable", ""),
+        ("4576-5", "dataAbsentReason", json!({"coding": [{"code": "masked"}]}), "hbf=no result", "masked"),
+        ("6864-3", "dataAbsentReason", json!({"text": "clotted"}), "", "masked"),
+        ("12710-0", "valueAttachment", json!({}), "", "document"),
+    ];
+    for (code, field, value, shown, doubt) in cases {
+        let sample = changed(1, "component", json!([{"code": {"coding": [{"code": code}]}, field: value}]));
+        assert_has(&results(&sample), shown);
+        assert_doubts(&sample, doubt);
+    }
+}
+
+#[test]
+fn modifiers_and_words_are_never_passed_over() {
+    for at in [0, 1, 3] {
+        assert_doubts(
+            &changed(at, "modifierExtension", json!([{"url": "http://example.org/x"}])),
+            "example.org/x",
+        );
+        assert_doubts(&changed(at, "implicitRules", "http://example.org/x".into()), "implicitRules");
+    }
+    assert_doubts(&changed(1, "focus", json!([{"reference": "Patient/fetus"}])), "focus");
+    assert_doubts(&changed(1, "note", json!([{"text": "Known HbE trait"}])), "HbE trait");
+    assert_doubts(&changed(0, "conclusion", "Known HbE trait".into()), "HbE trait");
+    assert_doubts(&changed(0, "conclusionCode", json!([{"coding": [{"code": "16402000"}]}])), "sickle");
+    assert_doubts(&changed(0, "conclusion", "Normal blood count".into()), "");
+    assert!(changed(1, "status", "unknown".into()).preliminary);
+
+    let condition = |code| json!({"code": {"coding": [{"code": code}]}});
+    assert_doubts(&beside("Condition", condition("D56.3")), "thalassemia");
+    assert_doubts(&beside("Condition", condition("J45.9")), "");
+    let mut transfusion =
+        json!({"code": {"text": "Transfusion of packed cells"}, "performedDateTime": "2026-02-10"});
+    assert_eq!(format!("{:?}", beside("Procedure", transfusion.clone()).transfusion), "On(2026-02-10)");
+    transfusion["status"] = "not-done".into();
+    assert_eq!(beside("Procedure", transfusion).transfusion, Default::default());
+    let elsewhere = json!({"resourceType": "Condition", "subject": {"reference": "Patient/ann"}, "code": {"text": "Sickle trait"}});
+    assert_doubts(&only(read_all(&["patient,MCV\nann,88\n", &elsewhere.to_string()])), "Sickle trait");
+}
+
+#[test]
+fn a_cut_line_holds_its_patient_and_no_other() {
+    let whole =
+        lines(&[observation("1", "bea", "787-2", 90.0, "fL"), observation("2", "ann", "787-2", 88.0, "fL")]);
+    let last = observation("3", "ann", "4551-8", 5.5, "%").to_string();
+    for end in 1..last.len() {
+        let samples = read(format!("{whole}{}", &last[..end]));
+        assert_doubts(&samples[0], "");
+        assert_doubts(&samples[1], "is damaged");
+    }
+}
+
+#[test]
+fn each_observation_goes_by_its_own_specimen() {
+    let mut all = Vec::from(resources("ann", 88.0));
+    all[0]["specimen"] = json!([{"reference": "Specimen/u"}, {"reference": "Specimen/b"}]);
+    all[2]["specimen"] = json!({"reference": "Specimen/u"});
+    all.extend(
+        [("u", "Urine"), ("b", "Blood")]
+            .map(|(id, kind)| json!({"resourceType": "Specimen", "id": id, "type": {"text": kind}})),
+    );
+    assert_eq!(results(&only(read(bundle(&all)))), "mcv=88");
+}

@@ -139,3 +139,154 @@ fn a_long_history_ends_in_its_last_result() {
 fn a_missing_result_that_screening_does_not_use_is_left_out() {
     assert_eq!(results(&only(read(oru("P", "S", &["MCV 64 fL F", "WBC  10*9/L I"])))), "mcv=64");
 }
+
+fn count() -> String {
+    oru("P", "S|CBC", &["MCV 88 fL F", "MCH 29 pg F"])
+}
+
+/// The count, and then these segments.
+fn with(segments: &str) -> Sample {
+    only(read(format!("{}{segments}\r", count())))
+}
+
+/// An order of the same patient, with this status.
+fn analysis(status: &str, segments: &str) -> String {
+    oru("P", &format!("H|X9^Hemoglobin electrophoresis{}{status}", "|".repeat(21)), &[]) + segments
+}
+
+#[test]
+fn every_repetition_and_component_of_a_value_counts() {
+    let values = [
+        ("CWE", "12710-0", "A^Hb A^L~C^Hb C^L", "hbc=present"),
+        ("ST", "12710-0", "HbA & HbE", "hbe=present"),
+        ("ST", "12710-0", "A^S", "hbs=present"),
+        ("CE", "6864-3", "10828004^^SCT", "hbs=present"),
+        ("CWE", "6864-3", "P1^Reaktiv^L^260373001^^SCT", "hbs=present"),
+        ("ST", "6864-3", "10828004", "hbs=present"),
+        ("NM", "4551-8", "2.5~5.5", "hba2=unreadable"),
+        ("NM", "4551-8", "2.5^5.5", "hba2=unreadable"),
+    ];
+    for (kind, test, value, shown) in values {
+        assert_has(&results(&with(&format!("OBX|3|{kind}|{test}||{value}||||||F"))), shown);
+    }
+    for value in ["260385009^^SCT", "N^Negative^L", "260415000^Not detected^SCT"] {
+        let sample = with(&format!("OBX|3|CWE|6864-3||{value}||||||F"));
+        assert_eq!((results(&sample), doubted(&sample)), ("mcv=88 mch=29".into(), String::new()), "{value}");
+    }
+    for value in
+        ["10828004^Negative^SCT", "N^Negative^L~P^Positive^L", "42425007^^SCT", "260385009^Sickle trait^SCT"]
+    {
+        let sample = with(&format!("OBX|3|CWE|6864-3||{value}||||||F"));
+        assert!(sample.doubts.any() || results(&sample).contains("hbs=present"), "{value}");
+    }
+}
+
+#[test]
+fn a_cut_within_any_result_holds_the_count_that_came_whole() {
+    let second = oru("P", "S|CBC", &["HbF 12.5 % F"]);
+    let start = second.find("OBR").unwrap();
+    for end in start..second.len() - 1 {
+        let samples = read(format!("{}{}", count(), &second[..end]));
+        assert_doubts(&samples[0], "is damaged");
+        assert!(samples.iter().all(|sample| !results(sample).contains("hbf=1")), "{end}");
+    }
+    assert_doubts(&only(read(count() + second.trim_end())), "");
+    assert_doubts(&only(read(format!("\x0b{}", count()))), "is damaged");
+    assert_doubts(&with("OBR|2||"), "is damaged");
+    let cut = &count()[..count().len() - 11];
+    assert_doubts(&only(read(format!("{cut}\r{}", count()))), "");
+}
+
+#[test]
+fn a_status_or_flag_that_is_not_known_is_never_final_or_normal() {
+    let mcv = |order: &str, own: &str| {
+        let sample =
+            only(read(oru("P", &format!("S{}{order}", "|".repeat(22)), &[&format!("MCV 88 fL {own}")])));
+        (sample.measured(Mcv).is_some(), sample.preliminary)
+    };
+    for (order, own) in [("R", ""), ("R", "F"), ("A", ""), ("I", ""), ("?", "F"), ("F", "Z")] {
+        assert_eq!(mcv(order, own), (true, true), "{order} {own}");
+    }
+    assert_eq!(
+        [mcv("F", "N"), mcv("F", "O"), mcv("P", "F")],
+        [(false, false), (false, false), (true, false)]
+    );
+    assert_eq!(with("OBX|3|NM|HGB||13|g/dL||ZZ|||F").reading(Hb).unwrap().flag, Some(Flag::Abnormal));
+    assert!(with("OBX|3|CE|Transfused||Y^Yes||||||O").transfusion != Default::default());
+}
+
+#[test]
+fn what_a_hemoglobin_analysis_lacks_is_a_doubt_until_it_comes() {
+    let (hbf, sickle) = ("OBX|1|NM|4576-5||0.6|%|||||F\r", "OBX|1|ST|6864-3||Negative||||||F\r");
+    let cases = [
+        (analysis("F", "OBX|1|NM|4576-5|||%|||||I\r"), "HbF is pending", hbf),
+        (analysis("F", "OBX|1|NM|4576-5||***|%|||||F\r"), "rejected or masked", hbf),
+        (analysis("F", "OBX|1|NM|4576-5|||%||H|||F\r"), "rejected or masked", hbf),
+        (analysis("F", "OBX|1|ST|6864-3||||||||I\r"), "\"6864-3\" is pending", sickle),
+        (analysis("F", "OBX|1|ST|6864-3||Negative||||||W\r"), "rejected or masked", sickle),
+        (analysis("I", ""), "gives no result", hbf),
+        (analysis("A", hbf), "only a part", hbf),
+        (
+            analysis("F", "OBX|1|ED|R^Report||^application^pdf^Base64^QVMgQVM=||||||F\r"),
+            "document \"Report\"",
+            hbf,
+        ),
+    ];
+    for (lacking, doubt, result) in cases {
+        assert_doubts(&only(read(count() + &lacking)), doubt);
+        assert_doubts(&only(read(count() + &lacking + &analysis("F", result))), "");
+    }
+    assert_doubts(&with("OBX|3|ED|15050^RBC Histogram||^Image^BMP^Base64^Qk0=||||||F"), "");
+    assert_doubts(&with("SPM|1|||BLD|||||||||||||||||RC^Clotting"), "rejected as \"RC Clotting\"");
+}
+
+#[test]
+fn clinical_words_are_weighed_wherever_they_stand() {
+    let words = "known sickle trait";
+    let files = [
+        count().replace("PID", &format!("NTE|1||{words}\rPID")),
+        count().replace("OBR", &format!("NTE|1||{words}\rOBR")),
+        count() + &format!("NTE|1||Checked~{words}\r"),
+        count() + &format!("NTE|1||Checked\r{words}\r"),
+        count().replace("|CBC", &format!("|CBC{}{words}", "|".repeat(9))),
+        count().replace("|CBC", &format!("|CBC{}^{words}", "|".repeat(27))),
+        count() + "DG1|1||D57.3^^I10\r",
+        count() + &format!("OBR|2||U|UA^Urinalysis\rNTE|1||{words}\r"),
+        count() + &oru("P", "C|NOTE", &[]) + &format!("NTE|1||{words}\r"),
+        count() + &format!("MSH|^~\\&|||||||ORU^R01|2|P|2.5\rPID|1||P\rNTE|1||{words}\r"),
+    ];
+    files.iter().for_each(|file| assert_doubts(&only(read(file)), "sickle"));
+    assert_doubts(&with("DG1|1||987654321^^SCT"), "comes with no words");
+    assert_doubts(&with("NTE|1||Results checked\rDG1|1||I10^Essential hypertension^I10"), "");
+    let other = count() + "PID|2||Q\rNTE|1||sickle trait\rOBR|1||T\rOBX|1|NM|MCV||90|fL|||||F\r";
+    assert_eq!(Vec::from_iter(read(other).iter().map(|sample| sample.doubts.any())), [false, true]);
+}
+
+#[test]
+fn each_observation_goes_by_its_own_specimen() {
+    let (blood, urine, hb) = ("SPM|1|B1||BLD\r", "SPM|2|U1||UR^Urine\r", "OBX|3|NM|HGB||3|g/dL|||||F");
+    for rest in [
+        format!("{urine}{blood}"),
+        format!("{blood}{urine}{hb}"),
+        format!("{hb}{}U1\r{blood}{urine}", "|".repeat(22)),
+    ] {
+        assert_eq!(results(&with(&rest)), "mcv=88 mch=29", "{rest}");
+    }
+    let first = format!(
+        "MSH|^~\\&|||||||OUL^R22|1|P|2.5\r{urine}OBR|1\r{hb}\r{blood}OBR|1\rOBX|1|NM|MCV||88|fL|||||F\r"
+    );
+    assert_eq!(ids(&read(first)), ["B1"]);
+}
+
+#[test]
+fn a_patient_goes_by_the_record_number_and_joins_by_any() {
+    let id = |numbers| only(read(oru(numbers, "S", &["MCV 88 fL F"]))).patient_id;
+    assert_eq!(id("987-65-4320^^^SSA^SS~N7^^^NHS^NH~M5^^^H^MR").as_deref(), Some("M5"));
+    assert_eq!([id("987654320^^^^SS"), id("987-65-4320")], [None, None]);
+    let rows =
+        |ours, theirs| read(oru(ours, "A", &["MCV 64 fL F"]) + &oru(theirs, "B", &["HbA2 5.2 % F"])).len();
+    assert_eq!(rows("M5^^^H^MR~N7^^^NHS^NH", "N7^^^NHS^NH~K2^^^LAB^MR"), 1);
+    assert_eq!(rows("M5^^^H^MR~987-65-4320^^^SSA^SS", "987654320^^^^SS"), 1);
+    assert_eq!(rows("M5^^^H^MR~N7^^^NHS^NH", "N7^^^LAB^MR"), 2);
+    assert_eq!(rows("M5^^^H^MR~N7^^^INS^SN", "M6^^^H^MR~N7^^^INS^SN"), 2);
+}

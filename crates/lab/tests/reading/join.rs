@@ -94,3 +94,67 @@ fn rows_of_wide_tables_stay_samples() {
     assert_eq!(read_all(&[table, table]).len(), 4);
     assert_eq!(read_all(&[table, &oru("Q", "B", &["MCV 88 fL F"])]).len(), 3);
 }
+
+#[test]
+fn an_unsound_id_joins_nothing_and_an_abnormal_stray_holds_the_count() {
+    let ids = [
+        ("id", "3.10457E+11", "3.10457E+11"),
+        ("id", "310456889012", "3.10457E+11"),
+        ("id", "TBC", "TBC"),
+        ("id", "0071", "71"),
+        ("patient_id", "99999999", "99999999"),
+        ("patient_id", "0000", "0000"),
+        ("patient_id", "ab12", "AB12"),
+    ];
+    for (header, ours, theirs) in ids {
+        for (hba2, doubt) in [(2.6, ""), (5.2, "was not joined")] {
+            let samples = read_all(&[
+                format!("{header},MCV\n{ours},88\n"),
+                format!("{header},HbA2\n{theirs},{hba2}\n"),
+            ]);
+            assert_eq!(column(&samples, Hba2), [None, Some(hba2)], "{ours}");
+            samples.iter().for_each(|sample| assert_warns(sample, "was not joined"));
+            assert_doubts(&samples[0], doubt);
+        }
+    }
+    for header in ["id", "patient_id"] {
+        assert_eq!(
+            read_all(&[format!("{header},MCV\n101.0,88\n"), format!("{header},HbA2\n101,2.6\n")]).len(),
+            1
+        );
+    }
+}
+
+#[test]
+fn a_patient_id_that_different_people_share_joins_nothing() {
+    let rows = |id: &str, second: &str| {
+        let counts = format!("patient,date,sex,MCV\n{id},2026-03-02,F,88\n{id},2026-03-09,{second}\n");
+        read_all(&[counts, format!("patient,date,HbA2\n{id},2026-03-02,2.6\n")])
+    };
+    assert_eq!(rows("4711", "F,87").len(), 2);
+    for samples in [rows("4711", "M,87"), rows("4711", "F,62"), rows("999", "F,87")] {
+        assert_eq!(samples.len(), 3);
+        samples.iter().for_each(|sample| assert_warns(sample, "different people have this patient id"));
+    }
+}
+
+#[test]
+fn a_refused_join_leaves_no_count_undoubted_unless_the_supplement_is_normal() {
+    let held = |counts: &str, supplement: &str| {
+        read_all(&[counts, supplement])
+            .iter()
+            .filter(|it| it.measured(Mcv).is_some() && it.doubts.any())
+            .count()
+    };
+    assert_eq!(held("id,MCV\nA,88\nA,89\n", "id,HbS\nA,38\n"), 2);
+    assert_eq!(held("id,MCV\nA,88\nA,89\n", "id,HbA2\nA,2.6\n"), 0);
+    assert_eq!(held("id,MCV\nA,88\nA,89\n", "id,transfused\nA,yes\n"), 2);
+    assert_eq!(held("id,sex,MCV\nA,F,88\n", "id,sex,HbA2\nA,M,5.2\n"), 1);
+    assert_eq!(held("id,MCV\nA,88\n", "id,HbA2\nA,2.6\nA,5.2\n"), 1);
+    assert_eq!(held("patient,date,MCV\nP,2026-03-02,88\n", "patient,date,HbS\nP,2024-03-02,38\n"), 1);
+    assert_eq!(held("id,date,MCV\n7,2026-03-02,88\n", "id,date,HbS\n7,2024-03-02,38\n"), 0);
+    for id in ["A", "3.1E+11"] {
+        let crowd = format!("id,MCV\n{}", format!("{id},88\n").repeat(700));
+        assert_eq!(held(&crowd, &format!("id,HbA2\n{id},5.2\n")), 700);
+    }
+}

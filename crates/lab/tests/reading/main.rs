@@ -120,3 +120,16 @@ fn oru(patient: &str, order: &str, observations: &[&str]) -> String {
     }
     message
 }
+
+fn doubted(sample: &Sample) -> String {
+    hemalens_wording::Wording::english().join(sample.doubts.messages(), "; ")
+}
+
+/// With `""`, that there is no doubt.
+#[track_caller]
+fn assert_doubts(sample: &Sample, part: &str) {
+    match part {
+        "" => assert_eq!(doubted(sample), ""),
+        _ => assert_has(&doubted(sample), part),
+    }
+}

@@ -1,4 +1,4 @@
-use hemalens_lab::{Interpretation, MessageFormat, MessageWriter, SampleColumns};
+use hemalens_lab::{Answer, Interpretation, MessageFormat, MessageWriter, SampleColumns};
 use hemalens_table::{Cell, FileWriter, RowFormat, RowWriter};
 
 use super::*;
@@ -17,7 +17,7 @@ fn samples() -> Vec<Sample> {
 
 fn assert_reads_back(file: Vec<u8>) {
     let mut again = read(&file);
-    again.iter_mut().for_each(|sample| sample.warnings.clear());
+    again.iter_mut().for_each(|sample| (sample.warnings, sample.filing) = Default::default());
     assert_eq!(again, samples(), "{}", String::from_utf8_lossy(&file));
 }
 
@@ -29,11 +29,13 @@ fn messages_read_back_the_same() {
         ("refer", true.into()),
         ("none", Cell::Empty),
     ];
-    let interpretations = interpretations.map(|(code, value)| Interpretation { code, label: code, value });
+    let interpretations =
+        interpretations.map(|(code, value)| Interpretation { code, label: code, value, mark: None });
+    let answer = Answer { interpretations: interpretations.into(), ..Answer::default() };
     for format in [MessageFormat::Hl7, MessageFormat::Fhir] {
         let mut file = Vec::new();
         let mut writer = MessageWriter::new(&mut file, format);
-        samples().iter().for_each(|sample| writer.write(sample, &interpretations).unwrap());
+        samples().iter().for_each(|sample| writer.write(sample, &answer).unwrap());
         writer.finish().unwrap();
         assert_reads_back(file);
     }

@@ -32,14 +32,6 @@ pub fn is_unknown(text: &str) -> bool {
     is_missing(text) || (text.starts_with(char::is_alphabetic) && says_so())
 }
 
-/// Whether text can tell one person or sample from another, as "0" and "unknown" cannot.
-pub fn is_identifier(text: &str) -> bool {
-    let is_placeholder =
-        || text.len() > 2 && (WORDS.unknown.has(text) || WORDS.not_done.has(text) || WORDS.skipped.has(text));
-    text.bytes().any(|byte| matches!(byte, b'1'..=b'9'))
-        || !is_missing(text) && !text.bytes().all(|byte| b"0-_. \"".contains(&byte)) && !is_placeholder()
-}
-
 pub fn yes_no(text: &str) -> Option<bool> {
     if let Some(number) = NumberStyle::default().number(text) {
         return (number == 0.0 || number == 1.0).then_some(number == 1.0);

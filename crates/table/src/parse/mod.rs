@@ -6,13 +6,15 @@
 mod answer;
 mod calendar;
 mod date;
+mod identifier;
 mod number;
 mod span;
 mod words;
 
-pub use answer::{Sex, is_identifier, is_unknown, sex, yes_no};
+pub use answer::{Sex, is_unknown, sex, yes_no};
 pub use calendar::{is_future, today};
 pub use date::{DateError, DateOrder, DateStyle, Moment, compact_moment, time_of_day};
+pub use identifier::{id_key, is_identifier, rough_id, rounded_id};
 pub use number::{NumberStyle, Value, flag, is_interval, is_number};
 pub use span::{Span, age_in, age_years, gestation_weeks};
 pub use words::{WORDS, WordSet, fold, is_missing, name_key, words};

@@ -26,6 +26,7 @@ pub struct Words {
     pub present: WordSet,
     pub no_result: WordSet,
     pub pending: WordSet,
+    pub placeholders: WordSet,
     pub normal: WordSet,
     pub summaries: WordSet,
     pub lesser_summaries: WordSet,

@@ -1,18 +1,18 @@
 //! The resources of a store as records.
 
-use hemalens_table::parse::{self, DateStyle, NumberStyle, WORDS};
+use hemalens_table::parse::NumberStyle;
 use hemalens_wording::message;
 use indexmap::IndexMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::resource::{CONTROL_RUN, Concept, INTERPRETATIONS, LOCAL_TIME, Resource};
+use super::history::History;
 use super::store::{Store, Stored};
-use crate::dictionary::{Dictionary, Meaning};
-use crate::field::Field;
+use crate::dictionary::Dictionary;
+use crate::message::draft::{Draft, Loss};
 use crate::record::Record;
-use crate::report::Report;
-use crate::revision::Status;
-use crate::unit::Unit;
+
+/// The birth date and an id: two bundles may both have a `Patient/1`.
+type PatientKey<'a> = (&'a str, &'a str);
 
 impl Store {
     /// Each record with the number of its file, in the order of the resources.
@@ -56,15 +56,65 @@ impl Store {
         groups.extend(loose.into_values().map(|members| (members[0], members)));
         groups.sort_by_key(|(first, _)| *first);
 
-        let records = groups.iter().enumerate().filter_map(|(number, (head, members))| {
-            let report = self.report(&self.resources[*head], members, dictionary)?;
-            Some((self.resources[*head].file, report.finish(number + 1, NumberStyle::POINT, dictionary)))
-        });
-        records.collect()
+        let beside_loss = self.beside_losses();
+        let (mut histories, mut records) = (self.histories(&beside_loss), Vec::new());
+        let loss = Loss(message!(damage.lost_resource));
+        for (number, (head, members)) in groups.iter().enumerate() {
+            let stored = &self.resources[*head];
+            let mut draft = self.draft(stored, members, dictionary);
+            let about = members.iter().map(|at| &self.resources[*at]).chain([stored]);
+            let patient = about.map(|stored| self.patient_key(stored)).find(|patient| !patient.1.is_empty());
+            let mut is_lost = patient.is_none() && members.iter().any(|at| beside_loss.contains(at));
+            if let Some((history, is_told)) =
+                patient.and_then(|it| histories.get_mut(&it)).filter(|_| draft.has_results())
+            {
+                history.tell(&mut draft, dictionary);
+                (is_lost, *is_told) = (history.is_damaged, true);
+            }
+            let record =
+                draft.finish(number + 1, Some(NumberStyle::POINT), is_lost.then_some(&loss), dictionary);
+            records.push((stored.file, record));
+        }
+        // Another file may have these patients' counts.
+        for (history, _) in histories.into_values().filter(|(_, is_told)| !is_told) {
+            let mut draft = Draft::new(self.about(history.about, dictionary));
+            history.tell(&mut draft, dictionary);
+            let record = draft.finish(0, None, history.is_damaged.then_some(&loss), dictionary);
+            records.push((history.about.file, record));
+        }
+        records
     }
 
-    /// The patient's id and birth date: two bundles may both have a `Patient/1`.
-    fn patient_key<'a>(&'a self, stored: &'a Stored) -> (&'a str, &'a str) {
+    /// The resources on either side of each damaged one that names no patient. It is likeliest theirs.
+    fn beside_losses(&self) -> FxHashSet<usize> {
+        let unnamed = self.lost.iter().filter(|lost| lost.subject.is_none());
+        let around =
+            unnamed.flat_map(|lost| (lost.next.saturating_sub(1)..=lost.next).map(|at| (at, lost.file)));
+        let is_in_file =
+            |(at, file): &(usize, usize)| self.resources.get(*at).is_some_and(|it| it.file == *file);
+        around.filter(is_in_file).map(|(at, _)| at).collect()
+    }
+
+    /// What is known of each patient apart from their reports, and whether any report has been told it.
+    fn histories(&self, beside_loss: &FxHashSet<usize>) -> IndexMap<PatientKey<'_>, (History<'_>, bool)> {
+        let mut histories = IndexMap::new();
+        let stored =
+            self.resources.iter().enumerate().map(|(at, stored)| (stored, beside_loss.contains(&at)));
+        let lost = self.lost.iter().filter_map(|lost| Some((lost.subject.as_ref()?, true)));
+        for (stored, is_damaged) in
+            stored.chain(lost).filter(|(it, is_damaged)| *is_damaged || History::is_part(&it.resource))
+        {
+            let patient = self.patient_key(stored);
+            if !patient.1.is_empty() {
+                let (history, _) = histories.entry(patient).or_insert_with(|| (History::of(stored), false));
+                history.add(&stored.resource);
+                history.is_damaged |= is_damaged;
+            }
+        }
+        histories
+    }
+
+    fn patient_key<'a>(&'a self, stored: &'a Stored) -> PatientKey<'a> {
         let subject = &stored.resource.subject;
         let Some(patient) = self.resolve(stored, subject).map(|at| &self.resources[at].resource) else {
             let named = subject.identifier.as_ref().map(|identifier| identifier.value.as_str());
@@ -86,7 +136,7 @@ impl Store {
         (&patient.birth_date, ids.find(|id| !id.is_empty()).unwrap_or(""))
     }
 
-    fn version_key(&self, at: usize) -> (usize, &str, (&str, &str), &str) {
+    fn version_key(&self, at: usize) -> (usize, &str, PatientKey<'_>, &str) {
         let stored = &self.resources[at];
         let (resource, patient) = (&stored.resource, self.patient_key(stored));
         let is_unique = resource.id.is_empty() || patient.1.is_empty() || resource.effective().is_empty();
@@ -112,141 +162,5 @@ impl Store {
             }
         }
         found.into_iter().collect()
-    }
-
-    /// `None` for a specimen that is not blood.
-    fn report(&self, head: &Stored, members: &[usize], dictionary: &mut Dictionary) -> Option<Report> {
-        let observations = || members.iter().map(|at| &self.resources[*at]);
-        let all = || [head].into_iter().chain(observations());
-        let is_report = head.resource.resource_type == "DiagnosticReport";
-        let about = all().find(|stored| !stored.resource.subject.key().is_empty()).unwrap_or(head);
-        let mut report = self.about(about, dictionary);
-
-        let specimen_of = |stored: &Stored| self.resolve(stored, stored.resource.specimen.all().first()?);
-        let specimen = all().find_map(specimen_of).map(|at| &self.resources[at].resource);
-        if let Some(specimen) = specimen {
-            if specimen.kind.texts().any(|text| WORDS.not_blood.has_a_word_of(text)) {
-                return None;
-            }
-            specimen.kind.texts().for_each(|text| report.read(Field::Specimen, text, dictionary));
-        }
-        let referenced =
-            all().find_map(|stored| stored.resource.specimen.all().first()?.identifier.as_deref());
-        let numbers = specimen
-            .into_iter()
-            .flat_map(|specimen| [&specimen.accession_identifier].into_iter().chain(&specimen.identifier));
-        let ordered = head.resource.identifier_of(&["FILL", "ACSN"]);
-        ordered
-            .into_iter()
-            .chain(numbers)
-            .chain(referenced)
-            .for_each(|identifier| report.offer_id(&identifier.value));
-        if is_report {
-            let id = &head.resource.id;
-            report.identity.id_is_local = !report.identity.has_sample_id
-                && id.parse::<u64>().is_ok_and(|number| number.to_string() == *id);
-            report.identity.specimen = head
-                .resource
-                .identifier
-                .first()
-                .map(|identifier| identifier.value.clone())
-                .filter(|value| parse::is_identifier(value));
-            report.offer_id(id);
-            let (code, status) = (&head.resource.code, dictionary.status(&head.resource.status));
-            let description = Vec::from_iter(code.texts().chain([&*head.resource.conclusion])).join(" ");
-            report.offer_service(
-                code.texts().last().unwrap_or(""),
-                &description,
-                status < Status::Final,
-                dictionary,
-            );
-            head.resource.identifier.iter().for_each(|identifier| report.offer_id(&identifier.value));
-            report.cancelled = status == Status::Withdrawn;
-            if head.resource.result.iter().any(|reference| self.resolve(head, reference).is_none()) {
-                report.sample.warnings.push(message!(source.missing_results));
-            }
-        }
-
-        for extension in &head.resource.extension {
-            report.sample.control |= extension.url == CONTROL_RUN && extension.value_boolean;
-            if extension.url == LOCAL_TIME {
-                report.offer_date(&extension.value_string, dictionary);
-            }
-        }
-        specimen
-            .into_iter()
-            .chain(all().map(|stored| &stored.resource))
-            .for_each(|resource| report.offer_date(resource.effective(), dictionary));
-        report.issued = DateStyle::default().moment(&head.resource.issued).ok();
-        if let (true, Some(patient), Some(moment)) =
-            (report.sample.id.is_empty(), &report.sample.patient_id, report.sample.collected_at)
-        {
-            report.sample.id = format!("{patient}@{moment}");
-        }
-        for Stored { resource, .. } in observations() {
-            for part in [resource].into_iter().chain(&resource.component) {
-                observe(&mut report, part, resource, dictionary);
-            }
-        }
-        Some(report)
-    }
-
-    fn about(&self, stored: &Stored, dictionary: &Dictionary) -> Report {
-        let id = self.patient_key(stored).1;
-
-        let Some(patient) =
-            self.resolve(stored, &stored.resource.subject).map(|at| &self.resources[at].resource)
-        else {
-            return Report::about(id, "", "", "", dictionary);
-        };
-        let name = patient.name.first().map(|name| {
-            format!("{} {}", name.family, name.given.first().and_then(Option::as_deref).unwrap_or(""))
-        });
-
-        let mut report =
-            Report::about(id, &name.unwrap_or_default(), &patient.birth_date, &patient.gender, dictionary);
-        if dictionary.reads_workups() {
-            let number =
-                patient.identifier.iter().find(|number| number.value == id && !number.system.is_empty());
-            report.identity.authority = number.map(|number| number.system.clone());
-        }
-        report
-    }
-}
-
-/// `whole` is the observation itself, or the one that it is a component of.
-fn observe(report: &mut Report, observation: &Resource, whole: &Resource, dictionary: &mut Dictionary) {
-    if observation.code.coding.iter().any(|coding| coding.system == INTERPRETATIONS) {
-        return;
-    }
-    let texts: Vec<_> = observation.code.texts().take(16).collect();
-    let units = observation
-        .value_quantity
-        .as_ref()
-        .map_or(["", ""], |quantity| [&quantity.code, &quantity.unit].map(String::as_str));
-    let is_known = |meaning: &Meaning| match meaning {
-        Meaning::Result(named) => Unit::parse(named.analyte, &named.unit).is_some(),
-        Meaning::Fact(heading) => heading.span.is_some(),
-        Meaning::Workup(test) => test.topic.and_then(|topic| topic.question().factor(&test.unit)).is_some(),
-        Meaning::Unread(_) => false,
-    };
-    // The UCUM code is meant for machines, but the unit as printed is sometimes the only one that is right.
-    let by_code =
-        dictionary.meaning(&texts, units[0]).filter(|meaning| is_known(meaning) || units[1].is_empty());
-    let Some(meaning) = by_code.or_else(|| dictionary.meaning(&texts, units[1])) else { return };
-    let flags = observation.interpretation.all().iter().flat_map(|concept| {
-        let codes = concept.coding.iter().map(|coding| &coding.code);
-        codes.chain(concept.coding.is_empty().then_some(&concept.text))
-    });
-    let (flag, status) =
-        (flags.filter_map(|flag| dictionary.flag(flag)).max(), dictionary.status(&whole.status));
-    if let Some(statement) = report.observe(meaning, observation.value(), flag, status, dictionary) {
-        let texts = observation.value_codeable_concept.iter().flat_map(Concept::texts);
-        statement.qualify(
-            &whole.id,
-            DateStyle::default().moment(whole.effective()).ok(),
-            &observation.range(),
-            texts,
-        );
     }
 }

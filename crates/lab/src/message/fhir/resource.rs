@@ -1,14 +1,11 @@
 //! The parts of FHIR R4 resources that are read.
 
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
 
-/// The code system of our own interpretations, which are not read back as results.
-pub(crate) const INTERPRETATIONS: &str = "urn:hemalens:interpretation";
-pub(crate) const LOCAL_CODES: &str = "urn:hemalens:code";
-/// FHIR has no time without a zone, and no mark for a control run.
-pub(crate) const LOCAL_TIME: &str = "urn:hemalens:collected-local-time";
-pub(crate) const CONTROL_RUN: &str = "urn:hemalens:control-run";
+use crate::filing::{self, Issuer};
+use crate::message::coded::{Coded, Told};
 
 /// Any resource, as far as is needed to tell its type and to find those within it.
 #[derive(Deserialize)]
@@ -30,7 +27,7 @@ pub(super) struct BundleEntry<'a> {
     pub resource: Option<&'a RawValue>,
 }
 
-/// A DiagnosticReport, Observation, Patient or Specimen, or an Observation's component. Their fields do not clash.
+/// A resource of one of the types that are stored, or an Observation's component. Their fields do not clash.
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub(super) struct Resource {
@@ -38,7 +35,24 @@ pub(super) struct Resource {
     pub id: String,
     pub identifier: Vec<Identifier>,
     pub extension: Vec<Extension>,
+    pub modifier_extension: Vec<Extension>,
+    pub implicit_rules: String,
+    pub meta: Meta,
     pub status: String,
+    pub verification_status: Option<Box<Concept>>,
+    pub based_on: Vec<Reference>,
+    pub focus: Vec<Reference>,
+    pub link: Vec<Link>,
+    pub note: OneOrMany<Note>,
+    pub comment: String,
+    pub conclusion_code: OneOrMany<Concept>,
+    pub reason_code: OneOrMany<Concept>,
+    pub condition: OneOrMany<Concept>,
+    pub presented_form: Vec<Attachment>,
+    pub performed_date_time: String,
+    pub performed_period: Period,
+    #[serde(rename = "_effectiveDateTime")]
+    pub effective_extensions: Element,
     pub code: Concept,
     pub subject: Reference,
     pub specimen: OneOrMany<Reference>,
@@ -56,8 +70,13 @@ pub(super) struct Resource {
     pub value_boolean: Option<bool>,
     pub value_integer: Option<i64>,
     pub value_date_time: Option<String>,
-    pub value_range: Option<serde::de::IgnoredAny>,
-    pub value_ratio: Option<serde::de::IgnoredAny>,
+    pub value_decimal: Option<f64>,
+    pub value_time: Option<String>,
+    pub value_period: Option<Box<Period>>,
+    pub value_range: Option<Box<Range>>,
+    pub value_ratio: Option<Box<Ratio>>,
+    pub value_sampled_data: Option<IgnoredAny>,
+    pub value_attachment: Option<IgnoredAny>,
     pub data_absent_reason: Option<Concept>,
     pub interpretation: OneOrMany<Concept>,
     pub reference_range: OneOrMany<Range>,
@@ -101,19 +120,66 @@ macro_rules! parts {
 }
 
 parts! {
-    Identifier { system: String, value: String, #[serde(rename = "type")] kind: Concept }
+    Identifier { system: String, value: String, #[serde(rename = "type")] kind: Concept, assigner: Assigner }
+    Assigner { display: String }
+    Element { extension: Vec<Extension> }
+    Meta { security: Vec<Coding> }
+    Link { #[serde(rename = "type")] kind: String }
+    Note { text: String }
+    Attachment { title: String }
+    Ratio { numerator: Quantity, denominator: Quantity }
     Extension { url: String, value_string: String, value_boolean: bool }
     Concept { coding: Vec<Coding>, text: String }
     Coding { system: String, code: String, display: String }
-    Reference { reference: String, identifier: Option<Box<Identifier>> }
-    Period { start: String }
+    Reference { reference: String, display: String, identifier: Option<Box<Identifier>> }
+    Period { start: String, end: String }
     Range { low: Quantity, high: Quantity, text: String }
     Collection { collected_date_time: String }
     Name { family: String, given: Vec<Option<String>> }
     Quantity { value: serde_json::Value, comparator: String, unit: String, code: String }
 }
 
+impl Identifier {
+    pub fn filed(&self) -> filing::Identifier {
+        let is_social_security = self.kind.text.to_lowercase().contains("social security");
+        let mut kinds = self.kind.coding.iter().map(|coding| coding.code.as_str());
+        let kind = kinds.clone().find(|kind| matches!(*kind, "MR" | "SS")).or(kinds.next()).unwrap_or("");
+        filing::Identifier {
+            value: self.value.trim().to_owned(),
+            issuer: Issuer::of_system(&self.assigner.display, &self.system),
+            kind: if is_social_security { "SS" } else { kind }.to_owned(),
+        }
+    }
+}
+
+impl Quantity {
+    fn text(&self) -> Option<String> {
+        let number = self.value.as_str().map_or_else(|| self.value.to_string(), str::to_owned);
+        (!self.value.is_null()).then(|| format!("{}{number}", self.comparator))
+    }
+}
+
+impl Period {
+    pub fn latest(&self) -> &str {
+        if self.end.is_empty() { &self.start } else { &self.end }
+    }
+}
+
 impl Concept {
+    pub fn coded(&self) -> Coded<'_> {
+        let texts = [&self.text].into_iter().chain(self.coding.iter().map(|coding| &coding.display));
+        Coded::new(texts.map(Into::into), self.coding.iter().map(|coding| (&coding.code).into()))
+    }
+
+    pub fn has_code(&self, codes: &[&str]) -> bool {
+        self.coding.iter().any(|coding| codes.contains(&coding.code.as_str()))
+    }
+
+    /// All its texts and codes.
+    pub fn prose(&self) -> String {
+        Vec::from_iter(self.texts().take(16)).join(" ")
+    }
+
     pub fn texts(&self) -> impl Iterator<Item = &str> {
         let coded = self.coding.iter().flat_map(|coding| [&coding.display, &coding.code]);
         [&self.text].into_iter().chain(coded).map(String::as_str).filter(|text| !text.is_empty())
@@ -121,6 +187,11 @@ impl Concept {
 }
 
 impl Reference {
+    /// Its URL, unless that means something only within its own bundle.
+    pub fn on_server(&self) -> Option<String> {
+        self.reference.contains('/').then(|| self.reference.clone())
+    }
+
     /// Whatever tells its target from others.
     pub fn key(&self) -> &str {
         self.identifier
@@ -143,9 +214,7 @@ impl Resource {
 
     /// The first identifier of one of these types, from HL7's table 0203.
     pub fn identifier_of(&self, kinds: &[&str]) -> Option<&Identifier> {
-        self.identifier.iter().find(|identifier| {
-            identifier.kind.coding.iter().any(|coding| kinds.contains(&coding.code.as_str()))
-        })
+        self.identifier.iter().find(|identifier| identifier.kind.has_code(kinds))
     }
 
     /// The reference range as HL7 would write it. Of several, it is not known which is the patient's.
@@ -157,22 +226,54 @@ impl Resource {
         }
     }
 
-    /// The value as a table's cell would have it.
-    pub fn value(&self) -> String {
-        if let Some(quantity) = self.value_quantity.as_ref().filter(|quantity| !quantity.value.is_null()) {
-            let number = quantity.value.as_str().map_or_else(|| quantity.value.to_string(), str::to_owned);
-            return format!("{}{number}", quantity.comparator);
-        }
-        let concept = self.value_codeable_concept.as_ref().and_then(|concept| concept.texts().next());
-        let is_inexact = self.value_range.is_some() || self.value_ratio.is_some();
-        let words = self.value_string.as_deref().or(concept).or(self.value_date_time.as_deref());
-        let words = words
-            .or(is_inexact.then_some("a range or ratio"))
-            .or(self.data_absent_reason.as_ref().map(|_| "no result"));
-        let other = self
-            .value_boolean
-            .map(|flag| flag.to_string())
-            .or(self.value_integer.map(|number| number.to_string()));
-        words.map(str::to_owned).or(other).unwrap_or_default()
+    /// The quantity that has the value's unit.
+    pub fn quantity(&self) -> Option<&Quantity> {
+        let limit = self
+            .value_range
+            .as_deref()
+            .map(|Range { low, high, .. }| if low.value.is_null() { high } else { low });
+        self.value_quantity.as_ref().or(limit)
+    }
+
+    /// Each value as a table's cell would have it. A sound resource has no more than one.
+    pub fn values(&self) -> impl Iterator<Item = Told<'_>> {
+        let range = self.value_range.as_ref().map(|range| match (range.low.text(), range.high.text()) {
+            (Some(low), Some(high)) => format!("from {low} to {high}"),
+            (Some(low), None) => format!(">={low}"),
+            (None, high) => format!("<={}", high.unwrap_or_default()),
+        });
+        let ratio = self.value_ratio.as_ref().map(|ratio| {
+            let [above, below] =
+                [&ratio.numerator, &ratio.denominator].map(|part| part.text().unwrap_or_default());
+            format!("ratio {above}:{below}")
+        });
+        let period = self.value_period.as_ref().map(|period| period.latest().to_owned());
+        let texts = [
+            self.value_quantity.as_ref().and_then(Quantity::text),
+            self.value_string.clone(),
+            self.value_date_time.clone().or(self.value_time.clone()).or(period),
+            self.value_boolean.map(|flag| flag.to_string()),
+            self.value_integer.map(|number| number.to_string()),
+            self.value_decimal.map(|number| number.to_string()),
+            range.or(ratio),
+        ];
+        let concept = self.value_codeable_concept.as_ref().map(|concept| concept.coded().value());
+        texts.into_iter().flatten().map(Told::plain).chain(concept)
+    }
+
+    /// The elements that change its meaning in ways that are not known.
+    pub fn modifiers(&self) -> impl Iterator<Item = &str> {
+        let others = [
+            (!self.implicit_rules.is_empty(), "implicitRules"),
+            // The result is then of a fetus, a donor or a spouse.
+            (self.focus.iter().any(|focus| focus.key() != self.subject.key()), "focus"),
+            (self.link.iter().any(|link| link.kind == "replaced-by"), "link (replaced-by)"),
+        ];
+        let extensions = self.modifier_extension.iter().map(|extension| extension.url.as_str());
+        extensions.chain(others.into_iter().filter_map(|(is_there, name)| is_there.then_some(name)))
+    }
+
+    pub fn notes(&self) -> impl Iterator<Item = &str> {
+        self.note.all().iter().map(|note| note.text.as_str()).chain([self.comment.as_str()])
     }
 }

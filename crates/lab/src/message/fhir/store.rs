@@ -19,8 +19,18 @@ pub(super) struct Stored {
     container: usize,
 }
 
+/// A resource that could not be read, and may have been a result.
+pub(super) struct Lost {
+    /// Its patient, if that much of it can be read.
+    pub subject: Option<Stored>,
+    /// The position of the resource that follows it.
+    pub next: usize,
+    pub file: usize,
+}
+
 #[derive(Default)]
 pub(crate) struct Store {
+    pub(super) lost: Vec<Lost>,
     pub(super) resources: Vec<Stored>,
     /// `None` where different resources go by one name.
     names: FxHashMap<(usize, String), Option<usize>>,
@@ -88,7 +98,33 @@ impl Store {
             let problem =
                 if problem.is_data() { "it is not a valid FHIR resource" } else { "it is not valid JSON" };
             problems.push(format!("{} is damaged and was skipped: {problem}", place.position));
+            self.note_loss(json, place);
         }
+    }
+
+    fn note_loss(&mut self, json: &str, place: Place<'_>) {
+        let is_of_no_bearing = |kind| {
+            !matches!(
+                kind,
+                "Observation" | "DiagnosticReport" | "Condition" | "Procedure" | "Patient" | "Bundle"
+            )
+        };
+        if string_after(json, "\"resourceType\"").is_some_and(is_of_no_bearing) {
+            return;
+        }
+        let reference =
+            json.split_once("\"subject\"").and_then(|(_, rest)| string_after(rest, "\"reference\""));
+        let subject = reference.map(|reference| {
+            let subject = Reference { reference: reference.to_owned(), ..Reference::default() };
+            let resource = Resource { subject, ..Resource::default() };
+            Stored {
+                resource,
+                file: place.file,
+                scope: place.scope,
+                container: place.container.unwrap_or(place.scope),
+            }
+        });
+        self.lost.push(Lost { subject, next: self.resources.len(), file: place.file });
     }
 
     fn try_add(
@@ -117,7 +153,8 @@ impl Store {
                     );
                 }
             }
-            "DiagnosticReport" | "Observation" | "Patient" | "Specimen" => {
+            "DiagnosticReport" | "Observation" | "Patient" | "Specimen" | "ServiceRequest" | "Condition"
+            | "Procedure" => {
                 let resource: Resource = serde_json::from_str(json)?;
                 let container = place.container.unwrap_or_else(|| self.new_scope());
                 let (at, name) =
@@ -169,4 +206,10 @@ impl Store {
             scopes.into_iter().flat_map(|scope| [(scope, url.to_owned()), (scope, relative.to_owned())]);
         *names.find_map(|name| self.names.get(&name))?
     }
+}
+
+/// The string that follows a key in JSON that does not parse, if it is whole.
+fn string_after<'a>(json: &'a str, key: &str) -> Option<&'a str> {
+    let rest = json.split_once(key)?.1.trim_start().strip_prefix(':')?.trim_start().strip_prefix('"')?;
+    Some(rest.split_once('"')?.0)
 }

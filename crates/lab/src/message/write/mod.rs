@@ -3,7 +3,8 @@
 mod fhir;
 mod hl7;
 mod lines;
+mod numbers;
 mod writer;
 
-pub use lines::Interpretation;
+pub use lines::{Answer, Interpretation, Mark};
 pub use writer::{MessageFormat, MessageWriter};

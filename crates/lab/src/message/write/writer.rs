@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use jiff::Timestamp;
 
-use super::lines::{Interpretation, lines};
+use super::lines::Answer;
 use crate::Sample;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,11 +28,10 @@ impl<W: Write> MessageWriter<W> {
         Self { out, format, now: Timestamp::now(), ids: 0 }
     }
 
-    pub fn write(&mut self, sample: &Sample, interpretations: &[Interpretation<'_>]) -> io::Result<()> {
-        let lines = lines(sample, interpretations);
+    pub fn write(&mut self, sample: &Sample, answer: &Answer<'_>) -> io::Result<()> {
         match self.format {
-            MessageFormat::Hl7 => self.write_hl7(sample, lines),
-            MessageFormat::Fhir => self.write_fhir(sample, lines),
+            MessageFormat::Hl7 => self.write_hl7(sample, answer),
+            MessageFormat::Fhir => self.write_fhir(sample, answer),
         }
     }
 

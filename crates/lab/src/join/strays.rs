@@ -1,0 +1,115 @@
+//! Supplements that stay apart from a count that they may belong to.
+
+use std::hash::BuildHasher;
+
+use hemalens_table::parse::{is_identifier, rough_id, rounded_id};
+use hemalens_wording::{Message, message};
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use smallvec::SmallVec;
+
+use super::compare::{
+    CROWD, NUMBER_DAYS, PATIENT_DAYS, are_of_one_table, days_apart, facts_differ, is_count, is_of_concern,
+    shared_ids,
+};
+use crate::record::Record;
+use crate::{Panel, quoted};
+
+/// A join that was not made.
+pub(super) struct Refusal {
+    supplement: usize,
+    /// Each with whether the supplement could change its result.
+    counts: Vec<(usize, bool)>,
+    warning: Message,
+    doubt: Message,
+}
+
+impl Refusal {
+    pub fn of(at: usize, supplement: &Record, counts: Vec<(usize, bool)>, why: Message) -> Self {
+        let (what, id) = (describe(supplement), quoted(&supplement.sample.id));
+        let doubt = message!(doubt.not_joined, what = what.clone(), id = id.clone());
+        Self { supplement: at, counts, warning: message!(join.not_joined, what, id, why), doubt }
+    }
+
+    pub fn tell(self, slots: &mut [Option<Box<Record>>]) {
+        for (at, is_held) in self.counts.into_iter().chain([(self.supplement, false)]) {
+            let Some(record) = &mut slots[at] else { continue };
+            record.warn(self.warning.clone());
+            record.sample.doubts.extend(is_held.then(|| self.doubt.clone()));
+        }
+    }
+}
+
+pub(super) fn describe(supplement: &Record) -> Message {
+    match (supplement.has(Panel::Fraction), supplement.has(Panel::Iron)) {
+        (true, _) => message!(join.fractions),
+        (_, true) => message!(join.iron),
+        _ if supplement.is_in_doubt() => message!(join.report),
+        _ => message!(join.history),
+    }
+}
+
+/// The hashes of what is left of a record's ids when all that typing or a spreadsheet may change is taken off.
+pub(super) fn rough_keys(record: &Record) -> SmallVec<[(u64, Kind); 4]> {
+    let hash = |text: &str| FxBuildHasher.hash_one(text);
+    let unsound =
+        Some(record.sample.id.as_str()).filter(|id| !record.identity.has_sample_id && !is_identifier(id));
+    let mut keys = SmallVec::new();
+    for id in shared_ids(record).chain(unsound) {
+        keys.push((hash(&rough_id(id)), Kind::Sample));
+        let kind = if unsound == Some(id) { Kind::Rounded } else { Kind::Long };
+        keys.extend(rounded_id(id).map(|digits| (hash(&digits), kind)));
+    }
+    keys.extend(record.numbers().map(|number| (!number.rough, Kind::Patient)));
+    let placeholders =
+        record.sample.warnings.iter().filter(|it| (it.section, it.key) == ("join", "no_patient_id"));
+    keys.extend(placeholders.map(|warning| (hash(&warning.to_string()), Kind::Patient)));
+    keys
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Kind {
+    Sample,
+    Patient,
+    /// The first digits of a long number, which count only beside those of a rounded one.
+    Long,
+    Rounded,
+}
+
+/// For supplements that no id has joined, the counts whose ids are nearly theirs.
+pub(super) fn find(slots: &[Option<Box<Record>>], unmatched: &[usize]) -> Vec<Refusal> {
+    let mut strays = FxHashMap::<u64, Vec<(usize, &Record, Kind)>>::default();
+    for (at, stray) in unmatched.iter().filter_map(|&at| Some((at, slots[at].as_deref()?))) {
+        rough_keys(stray)
+            .into_iter()
+            .for_each(|(key, kind)| strays.entry(key).or_default().push((at, stray, kind)));
+    }
+    // Those that hold a count come first, since each count looks at no more than a crowd.
+    strays.values_mut().for_each(|all| all.sort_by_cached_key(|(_, stray, _)| !is_of_concern(stray, stray)));
+
+    let mut found = FxHashMap::<usize, Vec<(usize, bool)>>::default();
+    let records = slots.iter().enumerate().filter_map(|(at, slot)| Some((at, slot.as_deref()?)));
+    for (at, count) in records.filter(|(_, record)| !strays.is_empty() && is_count(record)) {
+        for (key, kind) in rough_keys(count) {
+            let Some(all) = strays.get(&key) else { continue };
+            let is_crowd = all.get(CROWD).is_some_and(|(_, stray, _)| is_of_concern(stray, stray));
+            let days = if kind == Kind::Patient { PATIENT_DAYS } else { NUMBER_DAYS };
+            let near = all.iter().take(CROWD).filter(|(_, stray, theirs)| {
+                (kind, *theirs) != (Kind::Long, Kind::Long)
+                    && !are_of_one_table(stray, count)
+                    && (is_crowd || (days_apart(stray, count) <= days && may_be_one(stray, count)))
+            });
+            for (stray_at, stray, _) in near.take(3) {
+                found.entry(*stray_at).or_default().push((at, is_of_concern(stray, count)));
+            }
+        }
+    }
+    let refusal = |&at: &usize| {
+        Some(Refusal::of(at, slots[at].as_deref()?, found.remove(&at)?, message!(join.unsound_id)))
+    };
+    unmatched.iter().filter_map(refusal).collect()
+}
+
+fn may_be_one(a: &Record, b: &Record) -> bool {
+    let numbers = a.main_number().zip(b.main_number());
+    !facts_differ(a, b) && numbers.is_none_or(|(a, b)| a.rough == b.rough && a.is_comparable(b))
+}

@@ -1,0 +1,70 @@
+//! A patient's Conditions and Procedures, which bear on all their reports.
+
+use super::resource::Resource;
+use super::store::Stored;
+use crate::dictionary::Dictionary;
+use crate::field::Field;
+use crate::message::draft::{Draft, Remarks};
+
+/// Each report gets all of its patient's history, which must not grow quadratic.
+const MOST_ENTRIES: usize = 2000;
+
+pub(super) struct History<'a> {
+    /// A resource whose subject is the patient.
+    pub about: &'a Stored,
+    /// Whether a resource that may be theirs could not be read.
+    pub is_damaged: bool,
+    remarks: Remarks,
+    /// The date of each, or "yes".
+    transfusions: Vec<&'a str>,
+    entries: usize,
+}
+
+impl<'a> History<'a> {
+    pub fn of(about: &'a Stored) -> Self {
+        Self { about, is_damaged: false, remarks: Remarks::default(), transfusions: Vec::new(), entries: 0 }
+    }
+
+    pub fn is_part(resource: &Resource) -> bool {
+        matches!(&*resource.resource_type, "Condition" | "Procedure")
+    }
+
+    pub fn add(&mut self, resource: &'a Resource) {
+        let is_denied = matches!(&*resource.status, "not-done" | "entered-in-error")
+            || resource
+                .verification_status
+                .iter()
+                .any(|status| status.has_code(&["refuted", "entered-in-error"]));
+        if is_denied || !Self::is_part(resource) {
+            return;
+        }
+        self.entries += 1;
+        if self.entries > MOST_ENTRIES {
+            return if self.entries == MOST_ENTRIES + 1 {
+                self.remarks.overflow()
+            };
+        }
+        let coded = resource.code.coded();
+        let field =
+            coded.words().ok().and_then(|words| Field::recognize(&words)).map(|heading| heading.field);
+        if resource.resource_type == "Procedure" && field == Some(Field::TransfusedOn) {
+            let dates = [&resource.performed_date_time, resource.performed_period.latest()];
+            self.transfusions.push(dates.into_iter().find(|date| !date.is_empty()).unwrap_or("yes"));
+        } else {
+            self.remarks.add_coded(&coded);
+            resource.notes().for_each(|note| self.remarks.add(note));
+        }
+    }
+
+    pub fn tell(&self, draft: &mut Draft, dictionary: &Dictionary) {
+        draft.remarks.append(self.remarks.clone());
+        // Only the latest date is kept, which must hide neither an undated transfusion nor one before the sample.
+        let collected = draft.report.sample.collected_at.map(|moment| moment.date.to_string());
+        let is_undated = |date: &&&str| date.len() < 10;
+        let is_before = |date: &&&str| collected.as_deref().is_none_or(|day| date.get(..10) <= Some(day));
+        let dates = || self.transfusions.iter();
+        if let Some(date) = dates().find(is_undated).or_else(|| dates().filter(is_before).max()) {
+            draft.report.read(Field::TransfusedOn, date, dictionary);
+        }
+    }
+}
