@@ -72,17 +72,18 @@ def test_the_sheet_of_results_is_found_by_content(hemalens, tmp_path, write):
     assert hemalens("convert", "-", stdin=path.read_bytes()).stdout == expected
 
 
-def test_two_sheets_of_results_need_a_choice(hemalens, tmp_path):
+def test_two_sheets_of_results_are_both_read_unless_one_is_chosen(hemalens, tmp_path):
     path = tmp_path / "counts.xlsx"
     write_xlsx(path, {"March": ROWS, "April": ROWS[:4]})
-    assert '"March", "April" all hold results' in hemalens("convert", path, ok=False).stderr
+    assert len(hemalens("convert", path).stdout.splitlines()) == 4
     assert len(hemalens("convert", path, "--sheet", "april").stdout.splitlines()) == 2
 
 
-def test_two_sheets_of_any_one_table_need_a_choice(hemalens, tmp_path):
+def test_work_ups_come_from_every_sheet(hemalens, tmp_path):
     path, header = tmp_path / "work-ups.xlsx", ["id", "Protein C", "Antithrombin"]
     write_xlsx(path, {"March": [header, ["A", 90, 95], ["B", 92, 99]], "April": [header, ["C", 40, 95]]})
-    assert '"March", "April" all hold results' in hemalens("thrombophilia", path, ok=False).stderr
+    rows = json.loads(hemalens("thrombophilia", path, "--format", "json").stdout)
+    assert [row["id"] for row in rows] == ["A", "B", "C"]
 
 
 def test_a_formula_with_no_value_is_reported(hemalens, tmp_path):

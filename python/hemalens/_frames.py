@@ -60,12 +60,27 @@ def library_of(data: object) -> Library | None:
     return None
 
 
+def _with_summary_labels(frame: Any) -> Any:
+    """`frame.loc["Total"] = ...` labels its row only in the index, which is not read unless it has a name."""
+    if frame.index.nlevels > 1 or len(frame) < 2 or not isinstance(frame.index[-1], str):
+        return frame
+    is_mixed = not isinstance(frame.index[0], str)
+    if not is_mixed and "total" not in frame.index[-1].lower():
+        return frame
+    labels = [
+        it if isinstance(it, str) and (is_mixed or "total" in it.lower()) else None for it in frame.index
+    ]
+    frame = frame.copy(deep=False)
+    frame.insert(0, "row label", labels, allow_duplicates=True)
+    return frame
+
+
 def source(data: Any) -> "Source":
     match library_of(data):
         case "pandas":
             named_index = [name for name in data.index.names if name is not None and name not in data.columns]
             data = data.reset_index(named_index) if named_index else data
-            return _from_pandas(data)
+            return _from_pandas(_with_summary_labels(data))
         case "polars":
             return _from_polars(data)
     if not isinstance(data, str | os.PathLike):

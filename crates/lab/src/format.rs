@@ -25,7 +25,7 @@ pub fn read_table(input: &Input, options: &ReadOptions, most_rows: usize) -> Res
         return Err(input.blame(Error::invalid(problem)));
     };
     let table = open(input, options).and_then(|content| match content {
-        Content::Table(stream) => collect(input, *stream, options, most_rows),
+        Content::Table(stream) => collect(input.name(), *stream, options, most_rows),
         Content::Messages(..) => {
             Err(Error::invalid("this holds messages, not a table; convert it to one first"))
         }
@@ -33,13 +33,24 @@ pub fn read_table(input: &Input, options: &ReadOptions, most_rows: usize) -> Res
     table.map_err(|error| input.blame(error))
 }
 
+/// Each sheet that a table's stream stands for, with its name in messages.
+pub(crate) fn sheets(input: &Input, stream: RowStream) -> Vec<(String, RowStream)> {
+    let sheets = stream.into_sheets();
+    let is_one = sheets.len() == 1;
+    let named = |stream: RowStream| match stream.layout.sheet.as_deref().filter(|_| !is_one) {
+        Some(sheet) => (format!("{}, sheet {}", input.name(), crate::quoted(sheet)), stream),
+        None => (input.name().to_owned(), stream),
+    };
+    sheets.into_iter().map(named).collect()
+}
+
 pub(crate) fn collect(
-    input: &Input,
+    name: &str,
     stream: RowStream,
     options: &ReadOptions,
     most_rows: usize,
 ) -> Result<Table> {
-    Table::collect(input.name(), stream, most_rows, options.dates.map(DateStyle::from).unwrap_or_default())
+    Table::collect(name, stream, most_rows, options.dates.map(DateStyle::from).unwrap_or_default())
 }
 
 pub(crate) fn open(input: &Input, options: &ReadOptions) -> Result<Content> {

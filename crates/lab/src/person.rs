@@ -318,7 +318,7 @@ fn is_adult_group(text: &str) -> bool {
     let lower = text.split_once(['-', '–']).or_else(|| text.split_once(" to ")).and_then(|(low, high)| {
         // The unit follows the upper end, as in "18-24 months".
         let unit = high.trim().trim_start_matches(|c: char| c.is_ascii_digit());
-        parse::age_years(&format!("{}{unit}", low.trim()))
+        parse::age_years(format!("{}{unit}", low.trim()))
     });
     WORDS.adult.has(text) || lower.is_some_and(|years| years >= ADULT_YEARS)
 }

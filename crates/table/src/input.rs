@@ -175,7 +175,10 @@ impl Input {
     }
 
     pub fn blame(&self, error: impl Into<Error>) -> Error {
-        error.into().in_file(&self.name)
+        let error = error.into();
+        // One that names a sheet of this input says more.
+        let is_placed = error.file.as_deref().is_some_and(|file| file.starts_with(&self.name));
+        if is_placed { error } else { error.in_file(&self.name) }
     }
 }
 

@@ -63,6 +63,5 @@ fn date_order(table: &Table, file: &FileSummary) -> Option<DateOrder> {
     let is_date = |key: &str| ["_at", "_on", "_date"].iter().any(|end| key.ends_with(end));
     let columns = file.columns.iter().filter(|column| column.field.is_some_and(is_date));
     let cells = columns.filter_map(|column| table.find(&column.header)).flat_map(|at| table.cells(at));
-    let style = DateStyle::of(cells);
-    [DateOrder::DayFirst, DateOrder::MonthFirst].into_iter().find(|order| style == (*order).into())
+    DateStyle::of(cells).order()
 }

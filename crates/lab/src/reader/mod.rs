@@ -4,6 +4,7 @@
 //! samples. Everything else goes through [`join`](crate::join) first.
 
 mod pairs;
+mod planned;
 mod samples;
 mod source;
 

@@ -46,12 +46,14 @@ pub fn read(inputs: &[Input], options: &ReadOptions) -> Result<Reader> {
     options.check_keys()?;
     let inputs = &hemalens_table::read::unpack(inputs)?;
     let mut store = fhir::Store::default();
-    let open = |(number, input): (usize, &Input)| {
-        Source::open(input, number, inputs.len() == 1, options, &mut store)
-            .map_err(|error| input.blame(error))
-    };
-    let (mut sources, files): (Vec<_>, Vec<_>) =
-        inputs.iter().enumerate().map(open).collect::<Result<_>>()?;
+    let (mut sources, mut files) = (Vec::new(), Vec::new());
+    for input in inputs {
+        let opened = Source::open(input, sources.len(), inputs.len() == 1, options, &mut store);
+        for (source, file) in opened.map_err(|error| input.blame(error))? {
+            sources.push(source);
+            files.push(file);
+        }
+    }
     check_headers(&files, options)?;
     for (number, record) in store.records(&mut Dictionary::new(options)?) {
         if let Source::Loaded(records) = &mut sources[number] {
@@ -63,7 +65,7 @@ pub fn read(inputs: &[Input], options: &ReadOptions) -> Result<Reader> {
     reader.columns = reader.columns.keeping(&options.keep);
     let plans: Vec<_> = sources
         .iter()
-        .filter_map(|source| if let Source::Wide(wide) = source { Some(&wide.plan) } else { None })
+        .filter_map(|source| if let Source::Wide(wide) = source { Some(&wide.planner.plan) } else { None })
         .collect();
     for plan in &plans {
         plan.add_to(&mut reader.columns);
@@ -199,16 +201,20 @@ impl Reader {
             }
             Stream::Tables(tables) => {
                 while let Some((number, table)) = tables.front_mut() {
-                    let rows = table
-                        .first
-                        .take()
-                        .map_or_else(|| table.stream.batch(), Ok)
-                        .map_err(|error| table.input.blame(error))?;
-                    self.files[*number].notes.append(&mut table.stream.layout.notes);
+                    let rows =
+                        table.planner.batch(&mut table.stream).map_err(|error| error.in_file(&table.name))?;
+                    let notes = &mut self.files[*number].notes;
+                    for note in table.stream.layout.notes.drain(..) {
+                        notes.extend((!notes.contains(&note)).then_some(note));
+                    }
                     if !rows.is_empty() {
                         let before = table.rows_given;
                         table.rows_given += rows.len();
-                        return Ok(Some(Content::Rows { plan: Arc::clone(&table.plan), rows, before }));
+                        return Ok(Some(Content::Rows {
+                            plan: Arc::clone(&table.planner.plan),
+                            rows,
+                            before,
+                        }));
                     }
                     tables.pop_front();
                 }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use hemalens_table::read::{RowStream, Rows, listed};
 use hemalens_table::{Note, Parameter};
 
+use super::planned::{Lookout, Planner};
 use crate::dictionary::Dictionary;
 use crate::field::Field;
 use crate::format::{self, Content};
@@ -27,45 +28,48 @@ pub(super) enum Source {
 
 pub(super) struct Wide {
     pub input: Input,
-    pub plan: Arc<wide::Plan>,
-    /// The rows that the plan was made from, until they are given out.
-    pub first: Option<Rows>,
+    /// The input's, with a sheet's if it has several.
+    pub name: String,
+    pub planner: Planner,
     pub stream: RowStream,
+    /// A sheet at its start, so that the workbook is unpacked only once.
+    sheet: Option<RowStream>,
     pub rows_given: usize,
 }
 
 impl Source {
-    /// FHIR resources go into `store`, and the source stays empty until all files are there.
+    /// A workbook gives a source for each sheet. FHIR resources go into `store`, and the source stays empty until all files are there.
     pub fn open(
         input: &Input,
         number: usize,
         is_alone: bool,
         options: &ReadOptions,
         store: &mut fhir::Store,
-    ) -> Result<(Self, FileSummary)> {
+    ) -> Result<Vec<(Self, FileSummary)>> {
         let input = if is_alone { input.clone() } else { input.rereadable()? };
-        let mut summary = FileSummary {
-            name: input.name().to_owned(),
-            format: FileFormat::WideTable,
-            sheet: None,
-            sheets: Vec::new(),
-            columns: Vec::new(),
-            tests: Vec::new(),
-            comments: Default::default(),
-            notes: Vec::new(),
-            problems: Vec::new(),
-        };
         let (format, mut text) = match format::open(&input, options)? {
             Content::Table(stream) => {
-                return Ok((Self::of_table(input, *stream, is_alone, options, &mut summary)?, summary));
+                let sheets = format::sheets(&input, *stream);
+                let is_alone = is_alone && sheets.len() == 1;
+                let (mut opened, mut notes) = (Vec::new(), Vec::new());
+                for (name, stream) in sheets {
+                    let mut summary = FileSummary::new(&name, FileFormat::WideTable);
+                    let source = Self::of_table(input.clone(), stream, is_alone, options, &mut summary);
+                    match source.map_err(|error| error.in_file(&name))? {
+                        Some(source) => opened.push((source, summary)),
+                        None => notes.append(&mut summary.notes),
+                    }
+                }
+                opened.iter_mut().take(1).for_each(|(_, first)| first.notes.append(&mut notes));
+                return Ok(opened);
             }
             Content::Messages(format, text) => (format, text),
         };
-        summary.format = format;
+        let mut summary = FileSummary::new(input.name(), format);
         let mut records = Vec::new();
         match format {
-            FileFormat::Hl7 if input.can_reopen() => return Ok((Self::Hl7(input), summary)),
-            FileFormat::Hl7 => return Ok((Self::Hl7(Input::recorded(input.name(), text)), summary)),
+            FileFormat::Hl7 if input.can_reopen() => return Ok(vec![(Self::Hl7(input), summary)]),
+            FileFormat::Hl7 => return Ok(vec![(Self::Hl7(Input::recorded(input.name(), text)), summary)]),
             FileFormat::Astm => {
                 for event in astm::read(text, Dictionary::new(options)?)? {
                     match event {
@@ -81,40 +85,51 @@ impl Source {
                 store.add(number, &json, &mut summary.problems)?;
             }
         }
-        Ok((Self::Loaded(records.into()), summary))
+        Ok(vec![(Self::Loaded(records.into()), summary)])
     }
 
+    /// None for a sheet that is left out.
     fn of_table(
         input: Input,
         mut stream: RowStream,
         is_alone: bool,
         options: &ReadOptions,
         summary: &mut FileSummary,
-    ) -> Result<Self> {
+    ) -> Result<Option<Self>> {
+        let sheet = stream.copy_of_sheet();
         let first = stream.batch()?;
         let mut mapping = Mapping::new(&stream.layout, &first, options)?;
         (summary.sheet, summary.sheets) = (stream.layout.sheet.clone(), stream.layout.sheets.clone());
         let others = watch::others(&mapping, &stream.layout, &first, options);
         if mapping.is_long {
             summary.columns = column_summaries(&stream.layout, &mapping, &[], &others);
-            let records = long::read(&mapping, others, first, &mut stream, options, &mut summary.notes)?;
+            let lookout = Lookout::new(&mapping, &first, &mut stream, options, true)?;
+            let evidence = lookout.map_or_else(|| first.clone(), |lookout| lookout.late.evidence);
+            stream.put_back(first);
+            let records = long::read(&mapping, others, &evidence, &mut stream, options, &mut summary.notes)?;
             summary.format = FileFormat::LongTable;
             summary.notes.append(&mut stream.layout.notes);
-            return Ok(Self::Loaded(records.into()));
+            return Ok(Some(Self::Loaded(records.into())));
         }
         let has_history = [Field::TransfusedOn, Field::Transplant, Field::Pregnant]
             .iter()
             .any(|field| mapping.column(*field).is_some());
-        if options.needs.tables == Tables::OfBlood {
-            let adds_something = has_history
-                || mapping
-                    .fields
-                    .iter()
-                    .any(|found| found.field.is_qualitative() || found.field == Field::Comment)
-                || others.iter().any(watch::Other::speaks_of_hemoglobin);
-            if mapping.analytes.iter().all(|(_, named)| named.analyte.panel() == Panel::Other)
-                && (is_alone || !adds_something)
-            {
+        let adds_something = has_history
+            || mapping
+                .fields
+                .iter()
+                .any(|found| found.field.is_qualitative() || found.field == Field::Comment)
+            || others.iter().any(watch::Other::speaks_of_hemoglobin);
+        let has_no_results = mapping.analytes.iter().all(|(_, named)| named.analyte.panel() == Panel::Other);
+        let is_of_blood = options.needs.tables == Tables::OfBlood;
+        if let Some(note) =
+            stream.note_if_left_out().filter(|_| !is_of_blood || (has_no_results && !adds_something))
+        {
+            summary.notes.extend(stream.layout.notes.drain(..).chain([note]));
+            return Ok(None);
+        }
+        if is_of_blood {
+            if has_no_results && (is_alone || !adds_something) {
                 return Err(no_blood_count(&stream.layout.headers));
             }
             refusals::check(&mapping, &others, &stream.layout, &first, options)?;
@@ -122,8 +137,10 @@ impl Source {
         if is_alone {
             mapping.ignore(&options.needs.ignored);
         }
+        let lookout = Lookout::new(&mapping, &first, &mut stream, options, false)?;
+        let evidence = lookout.as_ref().map_or(&first, |lookout| &lookout.late.evidence);
         summary.notes.append(&mut stream.layout.notes);
-        let plan = wide::Plan::new(&mapping, &stream.layout, &first, options, &mut summary.notes)?;
+        let plan = wide::Plan::new(&mapping, &stream.layout, evidence, options, &mut summary.notes)?;
         summary.columns = column_summaries(&stream.layout, &mapping, &plan.results, &others);
         let plan = plan.watching(others);
         if first.is_empty() {
@@ -137,7 +154,9 @@ impl Source {
             let note = Note::new("it has no sample or patient id, so its rows are joined to no others");
             summary.notes.push(note.or_else(Parameter::Column.to("name one").of("id")));
         }
-        Ok(Self::Wide(Wide { input, plan: Arc::new(plan), first: Some(first), stream, rows_given: 0 }.into()))
+        let (name, planner) = (summary.name.clone(), Planner::new(plan, lookout, mapping, options));
+        stream.put_back(first);
+        Ok(Some(Self::Wide(Wide { input, name, planner, stream, sheet, rows_given: 0 }.into())))
     }
 
     /// Reads it from the start. `number` tells its rows from those of other tables.
@@ -154,7 +173,14 @@ impl Source {
                 );
             }
             Self::Hl7(input) => (input.clone(), None),
-            Self::Wide(wide) => (wide.input.clone(), Some(Arc::clone(&wide.plan))),
+            Self::Wide(wide) => match wide.sheet.as_ref().and_then(RowStream::copy_of_sheet) {
+                Some(sheet) => {
+                    let (events, name) =
+                        (rows_as_events(sheet, wide.planner.again(), number), wide.name.clone());
+                    return Box::new(events.map(move |event| event.map_err(|error| error.in_file(&name))));
+                }
+                None => (wide.input.clone(), Some(wide.planner.again())),
+            },
         };
         let (options, name) = (options.clone(), input.name().to_owned());
         // Not opened until it is needed: there may be thousands.
@@ -185,21 +211,21 @@ impl Source {
 
 fn rows_as_events(
     mut stream: RowStream,
-    plan: Arc<wide::Plan>,
+    mut planner: Planner,
     table: usize,
 ) -> impl Iterator<Item = Result<Event>> {
     let (mut rows, mut next, mut before) = (Rows::default(), 0, 0);
     std::iter::from_fn(move || {
         if next == rows.len() {
             before += rows.len();
-            (rows, next) = match stream.batch() {
+            (rows, next) = match planner.batch(&mut stream) {
                 Ok(rows) if rows.is_empty() => return None,
                 Ok(rows) => (rows, 0),
                 Err(error) => return Some(Err(error)),
             };
         }
         next += 1;
-        Some(Ok(Event::Record(plan.record(&rows, next - 1, before, table).into())))
+        Some(Ok(Event::Record(planner.plan.record(&rows, next - 1, before, table).into())))
     })
 }
 

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::late::Late;
 use super::mapping::{self, Mapping};
 use super::summary::column_summaries;
 use super::wide::{Plan, SLICE};
@@ -20,7 +21,11 @@ impl<'a> TableSamples<'a> {
         let (layout, first) = (table.layout(), table.first_rows());
         let planned = Mapping::new(layout, &first, options).and_then(|mut mapping| {
             mapping.ignore(&options.needs.ignored);
-            let plan = Plan::new(&mapping, layout, &first, options, &mut Vec::new())?;
+            let mut late =
+                (first.len() < table.row_count()).then(|| Late::new(&mapping, &first, options)).flatten();
+            late.as_mut().map(|late| late.scan(table.rows(), first.len()));
+            let evidence = late.as_ref().map_or(&first, |late| &late.evidence);
+            let plan = Plan::new(&mapping, layout, evidence, options, &mut Vec::new())?;
             Ok(Self { table, columns: column_summaries(layout, &mapping, &plan.results, &[]), plan })
         });
         planned.map_err(|error| error.in_file(table.name()))

@@ -8,6 +8,7 @@ use hemalens_table::parse::{NumberStyle, WORDS, is_missing, is_number};
 use hemalens_table::read::{Row, RowStream, Rows};
 use rustc_hash::FxHashMap;
 
+use super::cut;
 use super::mapping::Mapping;
 use super::omop;
 use super::people::PeopleColumns;
@@ -25,12 +26,12 @@ use crate::{Analyte, Flag, Note, ReadOptions, Result, Sample};
 pub(crate) fn read(
     mapping: &Mapping,
     others: Vec<Other>,
-    first: Rows,
+    first: &Rows,
     stream: &mut RowStream,
     options: &ReadOptions,
     notes: &mut Vec<Note>,
 ) -> Result<Vec<Record>> {
-    let people = PeopleColumns::new(mapping, &stream.layout, &first, options, notes)?;
+    let people = PeopleColumns::new(mapping, &stream.layout, first, options, notes)?;
     let mut dictionary = Dictionary::new(options)?;
     dictionary.conventions = people.conventions.clone();
     let style = NumberStyle::of(mapping.columns(Field::Value).flat_map(|column| first.cells(column)));
@@ -44,7 +45,7 @@ pub(crate) fn read(
     let mut groups = Groups {
         watched: watched.collect(),
         headers: stream.layout.headers.clone(),
-        landmark: landmark(mapping, &first, style, &mut dictionary.clone()),
+        landmark: landmark(mapping, first, style, &mut dictionary.clone()),
         style,
         mapping,
         people,
@@ -55,11 +56,15 @@ pub(crate) fn read(
         current: None,
     };
 
-    let (mut rows, mut number) = (first, 0);
+    let (mut rows, mut number) = (stream.batch()?, 0);
     while !rows.is_empty() {
         for row in rows.iter() {
             number += 1;
             groups.add(row, number);
+        }
+        if let Some(at) = groups.current.filter(|_| rows.open_end().is_some()) {
+            let last = TestRow::new(rows.row(rows.len() - 1), mapping, &mut groups.dictionary);
+            cut::doubt_long(&rows, mapping, last.meaning.as_ref(), &mut groups.reports[at].sample);
         }
         rows = stream.batch()?;
     }

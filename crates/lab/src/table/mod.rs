@@ -1,7 +1,9 @@
 //! What a table's columns mean (`mapping`), and the samples in its rows (`wide` and `long`).
 
 mod contents;
+mod cut;
 mod known;
+pub(crate) mod late;
 pub(crate) mod long;
 pub(crate) mod mapping;
 mod names;

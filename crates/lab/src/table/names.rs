@@ -1,7 +1,7 @@
 //! The names by which a table's header is found.
 
 use hemalens_table::parse::name_key;
-use hemalens_table::read::Catalog;
+use hemalens_table::read::{Catalog, Meaning, Subject};
 
 use crate::field::Field;
 use crate::hemostasis::Topic;
@@ -10,12 +10,16 @@ use crate::unit::Unit;
 
 pub(crate) struct Names {
     is_result: fn(&str) -> bool,
+    of_workups: bool,
 }
 
 impl Names {
-    pub const OF_SAMPLES: Self =
-        Self { is_result: |cell| naming::recognize(cell, "").is_some_and(|named| named.rank >= Rank::Name) };
+    pub const OF_SAMPLES: Self = Self {
+        of_workups: false,
+        is_result: |cell| naming::recognize(cell, "").is_some_and(|named| named.rank >= Rank::Name),
+    };
     pub const OF_WORKUPS: Self = Self {
+        of_workups: true,
         is_result: |cell| {
             Topic::of_header(cell).is_some_and(|topic| topic > Topic::AgeYears && !topic.is_general())
         },
@@ -44,6 +48,35 @@ impl Catalog for Names {
         let is_other = ["kg", "cm", "mmhg", "sec", "bpm", "gpl", "mpl", "uml", "iuml"]
             .contains(&name_key(cell).as_str());
         naming::looks_like_unit(cell) || is_other
+    }
+
+    fn meaning(&self, name: &str) -> Option<Meaning> {
+        let result = || {
+            let key = match self.of_workups {
+                true => Topic::of_header(name)?.key(),
+                false => naming::recognize(name, "")?.analyte.key(),
+            };
+            Some(Meaning {
+                key,
+                subject: if (self.is_result)(name) { Subject::Result } else { Subject::Other },
+            })
+        };
+        let Some(field) = Field::recognize(name).map(|heading| heading.field) else { return result() };
+        let subject = match field {
+            Field::Id | Field::PatientId => Subject::Id,
+            Field::Test => Subject::Test,
+            Field::Value => Subject::Value,
+            Field::Unit => Subject::Unit,
+            Field::AgeYears | Field::AgeAndSex | Field::BirthDate => Subject::Circumstance,
+            Field::Pregnant if self.of_workups => Subject::Circumstance,
+            _ if self.of_workups => Subject::Other,
+            Field::Pregnant | Field::GestationWeeks | Field::TransfusedOn | Field::Transplant => {
+                Subject::History
+            }
+            _ if field.is_qualitative() => Subject::History,
+            _ => Subject::Other,
+        };
+        Some(Meaning { key: field.key(), subject })
     }
 
     fn knows_unit(&self, cell: &str) -> bool {

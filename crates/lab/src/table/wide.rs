@@ -9,6 +9,7 @@ use hemalens_table::parse::{NumberStyle, is_identifier, is_missing};
 use hemalens_table::read::{Layout, Row, Rows};
 use hemalens_wording::message;
 
+use super::cut;
 use super::mapping::Mapping;
 use super::people::PeopleColumns;
 use super::results::ResultColumn;
@@ -144,6 +145,7 @@ impl Plan {
 
     fn read_results(&self, rows: &Rows, first: usize, samples: &mut [Sample]) {
         self.results.iter().for_each(|result| result.read(rows, first, samples));
+        cut::doubt_wide(rows, first, &self.results, samples);
         if !self.qualitative.is_empty() || self.unquantified.or(self.doubts).or(self.cells).is_some() {
             (first..).zip(&mut *samples).for_each(|(at, sample)| self.read_rest(rows.row(at), sample));
         }

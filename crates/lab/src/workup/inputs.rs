@@ -3,6 +3,7 @@
 use std::io::Read;
 
 use hemalens_table::Cell;
+use hemalens_table::read::RowStream;
 
 use super::account::{self, Account};
 use super::patients::Patients;
@@ -47,7 +48,7 @@ impl Workups {
         for (file, record) in store.records(&mut Dictionary::of_workups(options)?) {
             let added =
                 messages::read(Event::Record(record.into()), options, &mut patients, &mut accounts[file]);
-            added.map_err(|error| inputs[file].blame(error))?;
+            added.map_err(|error| error.in_file(&accounts[file].file.name))?;
         }
         let (patients, others) = patients.finish();
         if let Some(first) =
@@ -95,6 +96,14 @@ impl Workups {
 }
 
 impl Reader {
+    fn add_table(&mut self, name: &str, stream: RowStream, options: &ReadOptions) -> Result<()> {
+        let (table, mut account) = (format::collect(name, stream, options, usize::MAX)?, Account::new(name));
+        table::read(self.tables.len(), &table, options, &mut self.patients, &mut account)?;
+        self.tables.push(table);
+        self.accounts.push(account);
+        Ok(())
+    }
+
     /// FHIR resources wait in the store until all files are there.
     fn add(&mut self, input: &Input, options: &ReadOptions) -> Result<()> {
         let mut account = Account::new(input.name());
@@ -105,9 +114,17 @@ impl Reader {
         let mut take = |event| messages::read(event, options, &mut self.patients, &mut account);
         match content {
             Content::Table(stream) => {
-                let table = format::collect(input, *stream, options, usize::MAX)?;
-                table::read(self.tables.len(), &table, options, &mut self.patients, &mut account)?;
-                self.tables.push(table);
+                let mut notes = Vec::new();
+                for (name, mut stream) in format::sheets(input, *stream) {
+                    match stream.note_if_left_out() {
+                        Some(note) => notes.extend(stream.layout.notes.drain(..).chain([note.text.into()])),
+                        None => {
+                            self.add_table(&name, stream, options).map_err(|error| error.in_file(&name))?
+                        }
+                    }
+                }
+                self.accounts.last_mut().into_iter().for_each(|last| last.file.notes.append(&mut notes));
+                return Ok(());
             }
             Content::Messages(FileFormat::Hl7, text) => {
                 Hl7Reader::new(text, Dictionary::of_workups(options)?).try_for_each(|event| take(event?))?

@@ -149,13 +149,19 @@ impl DateStyle {
         if self.has_order() { self } else { self.stating(other()) }
     }
 
+    /// The one order that it has, if it has one.
+    pub fn order(self) -> Option<DateOrder> {
+        let order = if self.day_first { DateOrder::DayFirst } else { DateOrder::MonthFirst };
+        (self.day_first != self.month_first).then_some(order)
+    }
+
     fn has_order(self) -> bool {
         self.day_first || self.month_first
     }
 
     /// Whether a date that the `earlier` style read may have been misread.
     pub fn contradicts(self, earlier: Self) -> bool {
-        (earlier.day_first != earlier.month_first && self.day_first && self.month_first)
+        (earlier.order().is_some() && self.day_first && self.month_first)
             || self.calendars.contradict(earlier.calendars)
     }
 

@@ -91,6 +91,24 @@ impl ArrowSource {
         Ok(rows)
     }
 
+    /// Whether more than this many rows are left.
+    pub fn has_more_than(&mut self, count: usize) -> Result<bool> {
+        let (mut left, mut later) = (0, Vec::new());
+        let mut read = self.rest.iter().rev().map(RecordBatch::num_rows);
+        while left <= count {
+            match read.next() {
+                Some(rows) => left += rows,
+                None => {
+                    let Some(batch) = guarded(|| self.reader.next().transpose())? else { break };
+                    left += batch.num_rows();
+                    later.push(batch);
+                }
+            }
+        }
+        self.rest.splice(..0, later.into_iter().rev());
+        Ok(left > count)
+    }
+
     /// The same, which stay to be read.
     pub fn peek(&mut self, wanted: usize) -> Result<Rows> {
         let (mut parts, mut count) = (Vec::new(), 0);

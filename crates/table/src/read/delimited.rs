@@ -17,6 +17,8 @@ pub(super) struct Delimited {
     pub separator: u8,
     ends_with_crlf: bool,
     line: usize,
+    /// The last row's line, if the file stops within that row, and whether within quotes.
+    pub open_end: Option<(usize, bool)>,
 }
 
 impl Delimited {
@@ -29,11 +31,17 @@ impl Delimited {
         }
         let separator = separator(&without_quotations(&start));
         Ok(Self {
-            reader: builder(separator).buffer_capacity(BUFFER).from_reader(Metered { text, unparsed: 0 }),
+            reader: builder(separator).buffer_capacity(BUFFER).from_reader(Metered {
+                text,
+                unparsed: 0,
+                last: b'\n',
+                stage: Stage::Text,
+            }),
             record: csv::StringRecord::new(),
             separator,
             ends_with_crlf: start.windows(2).any(|pair| pair == b"\r\n"),
             line: 0,
+            open_end: None,
         })
     }
 
@@ -49,6 +57,10 @@ impl Delimited {
         // The parser counts line feeds, and has yet to see the one after a carriage return.
         let counted = self.reader.position().line() as usize - usize::from(!self.ends_with_crlf);
         self.line = counted.max(self.line + 1);
+        let Metered { stage, last, .. } = *self.reader.get_ref();
+        if stage != Stage::Text && (stage == Stage::Ended || !matches!(last, b'\n' | b'\r' | 0x1a)) {
+            self.open_end = Some((self.line, stage == Stage::Ended));
+        }
         let record = self.record.as_byte_record();
         let ends = (0..record.len()).map(|cell| record.range(cell).map_or(0, |range| range.end as u32));
         rows.push_packed(self.line, self.record.as_slice(), ends);
@@ -103,6 +115,16 @@ fn separator(start: &[u8]) -> u8 {
 struct Metered {
     text: Bytes,
     unparsed: usize,
+    last: u8,
+    stage: Stage,
+}
+
+/// A line feed is added at the end. A row that needs it had no line end, and one that outlasts it is within quotes.
+#[derive(Clone, Copy, PartialEq)]
+enum Stage {
+    Text,
+    LineFeed,
+    Ended,
 }
 
 impl Read for Metered {
@@ -110,8 +132,17 @@ impl Read for Metered {
         if self.unparsed > LINE_LIMIT {
             return Err(io::Error::other(too_long("this row, or a quotation that opens in it,")));
         }
+        if self.stage != Stage::Text {
+            self.stage = Stage::Ended;
+            return Ok(0);
+        }
         let count = self.text.read(buffer)?;
         self.unparsed += count;
+        let Some(last) = buffer[..count].last() else {
+            self.stage = Stage::LineFeed;
+            return b"\n".as_slice().read(buffer);
+        };
+        self.last = *last;
         Ok(count)
     }
 }

@@ -4,8 +4,8 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use super::rows::{Row, Rows};
-use crate::Cell;
 use crate::parse::{Span, WORDS, is_missing, is_number, name_key};
+use crate::{Cell, Note};
 
 /// What the caller knows of names, by which a header is told from the titles above it and the units below.
 pub trait Catalog: Sync {
@@ -20,6 +20,37 @@ pub trait Catalog: Sync {
 
     /// Whether a cell that starts with a digit is a unit all the same, as `10^9/L` is.
     fn knows_unit(&self, cell: &str) -> bool;
+
+    /// What a name stands for, even if only beside others.
+    fn meaning(&self, name: &str) -> Option<Meaning>;
+
+    fn subject(&self, name: &str) -> Option<Subject> {
+        self.meaning(name).map(|meaning| meaning.subject)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Meaning {
+    /// The same for all names of one thing, and itself such a name.
+    pub key: &'static str,
+    pub subject: Subject,
+}
+
+/// What a name tells of a table's layout.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Subject {
+    /// Of a sample or a person.
+    Id,
+    Result,
+    /// It bears on results, and may have a table of its own.
+    History,
+    /// It bears on results, and must be in their table.
+    Circumstance,
+    /// The columns of a table with a row for each test.
+    Test,
+    Value,
+    Unit,
+    Other,
 }
 
 /// How far down the header may be.
@@ -62,23 +93,10 @@ pub(super) fn find(rows: &Rows, catalog: &dyn Catalog) -> Option<usize> {
     fullest.or_else(first_wide).or_else(|| top().next()).map(|(at, _)| at)
 }
 
-fn known_names(row: Row<'_>, catalog: &dyn Catalog) -> usize {
+pub(super) fn known_names(row: Row<'_>, catalog: &dyn Catalog) -> usize {
     let weights: Vec<_> =
         row.filled().take(300).map(|cell| catalog.weight(cell)).filter(|weight| *weight > 0).collect();
     if weights.len() > 1 { weights.iter().sum() } else { 0 }
-}
-
-/// Whether a sheet has results of samples, and not only notes, a legend or reference ranges.
-pub(super) fn holds_results(rows: &Rows, catalog: &dyn Catalog) -> bool {
-    let Some(at) = find(rows, catalog) else { return false };
-    let has_numbers = rows.iter().skip(at + 1).take(DEPTH).any(|row| row.filled().any(is_number));
-    has_numbers && catalog.names_results(&rows.row(at).filled().collect::<Vec<_>>())
-}
-
-/// Whether another sheet has rows under much the same header, as a second month or a second site would.
-pub(super) fn is_continued_by(sheet: &Rows, other: &Rows, catalog: &dyn Catalog) -> bool {
-    let Some((ours, theirs)) = find(sheet, catalog).zip(find(other, catalog)) else { return false };
-    theirs + 1 < other.len() && likeness(other.row(theirs), &names(sheet.row(ours))) != Likeness::None
 }
 
 pub(super) fn names(header: Row<'_>) -> Vec<String> {
@@ -91,10 +109,16 @@ pub(super) fn is_unit_row(row: Row<'_>, catalog: &dyn Catalog) -> bool {
         catalog.looks_like_unit(cell) || (cell.len() > 2 && Span::named(cell).is_some())
     };
     let said = || row.filled().filter(|cell| !is_missing(cell));
-    let is_value = |cell: &str| {
-        is_number(cell) || (cell.starts_with(|c: char| c.is_ascii_digit()) && !catalog.knows_unit(cell))
-    };
-    !said().any(is_value) && 2 * said().filter(is_unit).count() > said().count()
+    !said().any(|cell| is_value(cell, catalog)) && 2 * said().filter(is_unit).count() > said().count()
+}
+
+pub(super) fn is_value(cell: &str, catalog: &dyn Catalog) -> bool {
+    is_number(cell) || (cell.starts_with(|c: char| c.is_ascii_digit()) && !catalog.knows_unit(cell))
+}
+
+/// Beside a title or a group's heading, a library makes up the columns' names.
+pub(super) fn is_made_up(name: &str) -> bool {
+    name.is_empty() || name.to_lowercase().contains("unnamed") || name.starts_with("_duplicated")
 }
 
 /// Whether a frame's first rows show that it was made from a table of results with a title, units or a second
@@ -108,11 +132,7 @@ pub(super) fn is_laid_out(header: &[String], rows: &Rows, catalog: &dyn Catalog)
         return is_unit_row(first, catalog)
             || (is_all_text && rows.iter().any(|row| likeness(row, header) != Likeness::None));
     }
-    // Beside a title, a library makes up the columns' names.
-    let is_made_up = |name: &&String| {
-        name.is_empty() || name.to_lowercase().contains("unnamed") || name.starts_with("_duplicated")
-    };
-    2 * header.iter().filter(is_made_up).count() >= header.len()
+    2 * header.iter().filter(|name| is_made_up(name)).count() >= header.len()
         && rows.iter().take(12).any(|row| known_names(row, catalog) > 1)
 }
 
@@ -137,21 +157,38 @@ pub(super) fn is_reference_row(row: Row<'_>) -> bool {
     row.filled().next().is_some_and(|label| WORDS.references.has(label))
 }
 
-/// How many of the last rows may sum up the others. Only at a table's end is that so.
-pub(super) fn summary_rows(rows: &Rows) -> usize {
-    const MOST: usize = 12;
-    let is_label = |label: &&str| WORDS.summaries.has(label) || WORDS.lesser_summaries.has(label);
-    (1..rows.len()).rev().take(MOST).map(|at| rows.row(at).text(0)).take_while(is_label).count()
+/// No table ends in more rows that sum it up.
+pub(super) const MOST_SUMMARIES: usize = 12;
+
+/// The column that may label a row as a summary: the first, or the one after an empty number or id.
+fn label_column(row: Row<'_>) -> usize {
+    usize::from(row.cell(0).is_empty())
 }
 
-/// How many rows to leave out at the end. A label that other rows have too is a category, such as "average".
-pub(super) fn final_summary_rows(rows: &Rows) -> usize {
-    let first = rows.len() - summary_rows(rows);
-    let is_sure = |label: &str| {
-        let is_category = || rows.texts(0).filter(|cell| *cell == label).count() > 1;
-        WORDS.summaries.has(label) && (name_key(label).contains("total") || !is_category())
+pub(super) fn may_be_summary(row: Row<'_>) -> bool {
+    let Cell::Text(label) = row.cell(label_column(row)) else { return false };
+    WORDS.summaries.has(&label) || WORDS.lesser_summaries.has(&label)
+}
+
+/// Leaves out the rows at a table's end that sum it up, and says so. Only `is_whole` rows start with its first.
+pub(super) fn drop_summaries(rows: &mut Rows, is_whole: bool) -> Option<Note> {
+    let last = (usize::from(is_whole)..rows.len()).rev().take(MOST_SUMMARIES);
+    let first = last.take_while(|at| may_be_summary(rows.row(*at))).last()?;
+    let label = |at: usize| rows.row(at).text(label_column(rows.row(at)));
+    // A label that other rows have too is a category, such as "average".
+    let is_sure = |at: &usize| {
+        let (label, column) = (label(*at), label_column(rows.row(*at)));
+        let is_category = || rows.texts(column).filter(|cell| *cell == label).count() > 1;
+        // A written table may have a total for each of its parts, which a frame does not.
+        let may_repeat =
+            column == 0 && !rows.row(*at).packed().is_empty() && name_key(label).contains("total");
+        WORDS.summaries.has(label) && (may_repeat || !is_category())
     };
-    (first..rows.len()).find(|&at| is_sure(rows.row(at).text(0))).map_or(0, |at| rows.len() - at)
+    let first = (first..rows.len()).find(is_sure)?;
+    let note =
+        format!("the totals at the end, from the row {} on, were left out", crate::quoted(label(first)));
+    *rows = rows.first(first);
+    Some(note.into())
 }
 
 /// How a row stands to the header.

@@ -5,22 +5,29 @@
 
 mod archive;
 mod arrow;
+mod beside;
+mod choice;
+mod cut;
 mod delimited;
 mod header;
+mod levels;
 mod lookup;
 mod markup;
 mod open;
 mod pandas;
 mod rows;
+mod sheet;
 mod size;
 mod statistical;
 mod stream;
 mod table;
+mod transposed;
 mod values;
 mod workbook;
 
 pub use archive::unpack;
-pub use header::Catalog;
+pub use cut::{OpenEnd, Sign, has_few_decimals};
+pub use header::{Catalog, Meaning, Subject};
 pub use lookup::{find_header, listed, suggestion};
 pub use markup::{is_markup, open_markup};
 pub use open::Opened;

@@ -18,7 +18,7 @@ pub enum Opened {
 }
 
 impl RowStream {
-    /// Formats are recognized by content. Without a `sheet`, that of a workbook is the one that holds results.
+    /// Formats are recognized by content. Without a `sheet`, a workbook gives all that hold results.
     pub fn open(input: &Input, sheet: Option<&str>, catalog: &'static dyn Catalog) -> Result<Opened> {
         if let Some((schema, batches)) = input.as_frame() {
             let reader = RecordBatchIterator::new(batches.clone().into_iter().map(Ok), schema.clone());

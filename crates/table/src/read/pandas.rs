@@ -8,6 +8,7 @@ use arrow_schema::{DataType, Field, Schema};
 use serde_json::Value;
 
 use super::header::Catalog;
+use super::levels;
 use super::values::unreadable;
 
 /// A named index of evenly spaced numbers, such as sample ids, which is saved as its two ends.
@@ -42,27 +43,25 @@ impl RangeIndex {
     }
 }
 
-/// A header of several levels is written as `('HPLC', 'HbA2', '%')`. The level that is best known names the column.
-pub(super) fn header(name: &str, catalog: &dyn Catalog) -> String {
-    let Some(levels) = name
-        .strip_prefix('(')
-        .and_then(|name| name.strip_suffix(')'))
-        .filter(|it| it.starts_with(['\'', '"']))
-    else {
-        return name.trim().to_owned();
+/// A header of several levels is written as `('HPLC', 'HbA2', '%')`, and is read as a sheet's would be.
+pub(super) fn headers<'a>(names: impl Iterator<Item = &'a str>, catalog: &dyn Catalog) -> Vec<String> {
+    let names: Vec<_> = names.map(str::trim).collect();
+    let stack = |name: &&'a str| -> Vec<&'a str> {
+        let tuple = name.strip_prefix('(').and_then(|name| name.strip_suffix(')'));
+        let Some(tuple) = tuple.filter(|it| it.starts_with(['\'', '"'])) else { return vec![name] };
+        let levels = tuple.split(", ").map(|level| level.trim_matches(['\'', '"', ' ']));
+        levels.filter(|level| !level.starts_with("Unnamed: ")).collect()
     };
-    let (units, names): (Vec<_>, Vec<_>) = levels
-        .split(", ")
-        .map(|level| level.trim_matches(['\'', '"', ' ']))
-        .filter(|level| !level.is_empty() && !level.starts_with("Unnamed: "))
-        .partition(|level| catalog.weight(level) == 0 && catalog.looks_like_unit(level));
-    // A group's heading, such as Patient, must not outweigh the name below it.
-    let is_result = |level: &&&str| catalog.names_results(&[level]);
-    match (names.iter().rfind(is_result).or(names.last()), units.last()) {
-        (Some(name), Some(unit)) => format!("{name} ({unit})"),
-        (Some(name), None) => (*name).to_owned(),
-        (None, _) => name.to_owned(),
+    let stacks: Vec<_> = names.iter().map(stack).collect();
+    if stacks.iter().zip(&names).all(|(stack, name)| *stack == [*name]) {
+        return names.into_iter().map(str::to_owned).collect();
     }
+    let header = |((name, unit), written): ((String, String), &str)| match (name.as_str(), unit.as_str()) {
+        ("", _) => written.to_owned(),
+        (_, "") => name,
+        _ => format!("{name} ({unit})"),
+    };
+    levels::names(&stacks, catalog).into_iter().zip(names).map(header).collect()
 }
 
 /// The numbers under an extension type do not mean themselves: those of a period count from 1970.

@@ -2,6 +2,7 @@
 
 use arrow_array::ArrayRef;
 
+use super::cut::OpenEnd;
 use super::values::Values;
 use crate::Cell;
 
@@ -15,6 +16,7 @@ pub struct Rows {
     ends: Vec<End>,
     /// Holds the rows instead.
     frame: Option<Frame>,
+    pub(super) open_end: Option<OpenEnd>,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -73,7 +75,27 @@ impl Rows {
         self.len() == 0
     }
 
-    pub(super) fn bytes(&self) -> usize {
+    /// Set if the last of these rows ends a file that may have been cut short.
+    #[inline]
+    pub fn open_end(&self) -> Option<OpenEnd> {
+        self.open_end
+    }
+
+    /// Adds a copy of any row. A frame's rows are packed for that.
+    pub fn append(&mut self, row: Row<'_>) {
+        if self.frame.is_some() {
+            std::mem::take(self).iter().for_each(|row| self.append(row));
+        }
+        match row.cells {
+            Stored::Packed { .. } => self.push_row(row),
+            Stored::InColumns { .. } => {
+                self.push(row.line, (0..row.cell_count()).map(|column| row.cell(column)))
+            }
+        }
+    }
+
+    /// The memory that packed rows take.
+    pub fn bytes(&self) -> usize {
         self.text.len() + size_of_val(self.cell_ends.as_slice()) + size_of_val(self.numbers.as_slice())
     }
 

@@ -1,12 +1,17 @@
 //! A table opened as far as its header, whose data rows are read in batches.
 
+use std::collections::VecDeque;
+use std::sync::Arc;
+
 use super::arrow::ArrowSource;
+use super::choice::{Content, Workbook, joined};
 use super::delimited::Delimited;
 use super::header::{self, Catalog, Likeness, most_common};
 use super::rows::{Row, Rows};
-use super::{pandas, workbook};
+use super::sheet::{self, NOTES_HEADER, Sheet};
+use super::{cut, levels, pandas, transposed, workbook};
 use crate::parse::is_number;
-use crate::{Bytes, Error, Note, Result};
+use crate::{Bytes, Error, Note, Parameter, Result};
 
 /// Units and styles are inferred from this many rows.
 pub(super) const BATCH_ROWS: usize = 4096;
@@ -38,6 +43,11 @@ impl Layout {
 pub struct RowStream {
     pub layout: Layout,
     source: Source,
+    /// Batches that were read and are not yet given.
+    ahead: VecDeque<Rows>,
+    /// A workbook's further sheets.
+    further: Vec<RowStream>,
+    content: Content,
 }
 
 enum Source {
@@ -49,29 +59,49 @@ enum Source {
 /// A table as people lay it out, with titles, repeated headers and totals among its rows.
 struct Written {
     /// Rows that are in memory, and the next to give. They come before those of `source`.
-    held: (Rows, usize),
+    held: (Arc<Rows>, usize),
     source: Option<Delimited>,
     /// As written, to know it when it comes again.
     header: Vec<String>,
+    /// The header's other rows.
+    levels: Vec<Vec<String>>,
+    has_started: bool,
     catalog: &'static dyn Catalog,
 }
 
 impl RowStream {
+    fn new(layout: Layout, source: Source) -> Self {
+        Self { layout, source, ahead: VecDeque::new(), further: Vec::new(), content: Content::Results }
+    }
+
     pub(super) fn of_arrow(mut source: ArrowSource, catalog: &'static dyn Catalog) -> Result<Self> {
-        let headers: Vec<String> = source.names().map(|name| pandas::header(name, catalog)).collect();
+        let headers = pandas::headers(source.names(), catalog);
         let first = source.peek(BATCH_ROWS)?;
-        if !header::is_laid_out(&headers, &first, catalog) {
-            return Ok(Self {
-                layout: Layout { headers, ..Layout::default() },
-                source: Source::Arrow(source),
-            });
+        let as_sheet = |rows: &Rows| {
+            let mut sheet = Rows::default();
+            sheet.push(1, headers.iter().map(|name| if header::is_made_up(name) { "" } else { name }));
+            rows.iter().for_each(|row| sheet.append(row));
+            sheet
+        };
+        // Packing rows takes time, so most frames are told by their first row alone.
+        let has_levels = || {
+            let is_wordy =
+                first.iter().next().is_some_and(|row| !(0..headers.len()).any(|at| is_number(row.cell(at))));
+            is_wordy && levels::around(&as_sheet(&first.first(header::DEPTH)), 0, catalog).len() > 1
+        };
+        let is_transposed = || {
+            let names_result = |row: Row<'_>| {
+                (0..2).any(|at| matches!(row.cell(at), crate::Cell::Text(name) if catalog.subject(&name) == Some(header::Subject::Result)))
+            };
+            first.len() <= transposed::MOST_ROWS
+                && !catalog.names_results(&Vec::from_iter(headers.iter().skip(1).map(String::as_str)))
+                && first.iter().take(header::DEPTH).any(names_result)
+                && transposed::labels(&as_sheet(&first.first(header::DEPTH)), catalog).is_some()
+        };
+        if !header::is_laid_out(&headers, &first, catalog) && !has_levels() && !is_transposed() {
+            return Ok(Self::new(Layout { headers, ..Layout::default() }, Source::Arrow(source)));
         }
-        let mut sheet = Rows::default();
-        sheet.push(1, &headers);
-        for row in source.read(usize::MAX)?.iter() {
-            sheet.push(row.line, (0..headers.len()).map(|column| row.cell(column)));
-        }
-        Self::of_sheet(sheet, catalog)
+        Self::of_sheet(as_sheet(&source.read(usize::MAX)?), catalog)
     }
 
     pub(super) fn of_workbook(
@@ -79,15 +109,78 @@ impl RowStream {
         sheet: Option<&str>,
         catalog: &'static dyn Catalog,
     ) -> Result<Self> {
-        let book = workbook::read(bytes, sheet, catalog)?;
-        let layout =
-            Layout { sheet: Some(book.sheet), sheets: book.sheets, notes: book.notes, ..Layout::default() };
-        Self::below_header(book.rows, None, layout, catalog)
+        Self::of_sheets(workbook::read(bytes, sheet)?, catalog)
+    }
+
+    pub(super) fn of_sheets(book: Workbook, catalog: &'static dyn Catalog) -> Result<Self> {
+        let ((contents, mut notes), mut streams) = (book.choose(catalog)?, Vec::new());
+        let read = book.tables.into_iter().zip(contents).filter(|(_, content)| *content != Content::Other);
+        for ((name, sheet), content) in read {
+            let (sheets, notes) = (book.sheets.clone(), std::mem::take(&mut notes));
+            let layout = Layout { sheet: Some(name), sheets, notes, ..Layout::default() };
+            streams.push(Self { content, ..Self::laid_out(sheet, None, layout, catalog)? });
+        }
+        let first = streams.remove(0);
+        Ok(Self { further: streams, ..first })
+    }
+
+    /// This table and, of a workbook, each further sheet about its samples.
+    pub fn into_sheets(mut self) -> Vec<Self> {
+        let further = std::mem::take(&mut self.further);
+        std::iter::once(self).chain(further).collect()
+    }
+
+    /// For a sheet that names the same samples as another and no known result, what to say if it is left out.
+    pub fn note_if_left_out(&self) -> Option<Note> {
+        let sheet = self.layout.sheet.as_deref().filter(|_| self.content == Content::SameSamples)?;
+        let problem = format!(
+            "the sheet {} names the same samples but no known result, and was left out",
+            crate::quoted(sheet)
+        );
+        Some(Note::new(problem).or_else(Parameter::Column.to("name a column of it").of("hba2")))
+    }
+
+    /// Becomes a workbook's one sheet of results. Reading one of several would lose the people on the others.
+    pub(super) fn stand_alone(&mut self) -> Result<()> {
+        if self.further.is_empty() {
+            return Ok(());
+        }
+        let names = |holds_results: bool| -> Vec<_> {
+            let sheets = std::iter::once(&*self)
+                .chain(&self.further)
+                .filter(|it| (it.content == Content::Results) == holds_results);
+            sheets.filter_map(|it| it.layout.sheet.clone()).collect()
+        };
+        let (results, others) = (names(true), names(false));
+        if results.len() > 1 {
+            let problem = format!("the sheets {} all hold results", joined(&results));
+            return Err(Error::invalid(problem).or_else(Parameter::Sheet.to("choose one")));
+        }
+        let mut notes = std::mem::take(&mut self.layout.notes);
+        if let Some(at) = self.further.iter().position(|it| it.content == Content::Results) {
+            *self = self.further.swap_remove(at);
+        }
+        let left_out = || format!("sheets left out, since one table is read: {}", joined(&others));
+        notes.extend((!others.is_empty()).then(|| left_out().into()));
+        self.layout.notes.append(&mut notes);
+        Ok(())
+    }
+
+    /// A second stream of a workbook's sheet, from where this one is.
+    pub fn copy_of_sheet(&self) -> Option<Self> {
+        let Source::Written(written) = &self.source else { return None };
+        let Written { held, source: None, header, levels, has_started, catalog } = &**written else {
+            return None;
+        };
+        let (held, header, levels) = (held.clone(), header.clone(), levels.clone());
+        let copy =
+            Written { held, source: None, header, levels, has_started: *has_started, catalog: *catalog };
+        self.layout.sheet.is_some().then(|| Self::new(self.layout.clone(), Source::Written(copy.into())))
     }
 
     /// From rows as people lay them out, with any titles above the header.
     pub(super) fn of_sheet(rows: Rows, catalog: &'static dyn Catalog) -> Result<Self> {
-        Self::below_header(rows, None, Layout::default(), catalog)
+        Self::laid_out(rows.into(), None, Layout::default(), catalog)
     }
 
     /// From CSV and its kin, in UTF-8.
@@ -98,78 +191,159 @@ impl RowStream {
                 top.pop();
             }
         }
-        Self::below_header(top, Some(source), Layout::default(), catalog)
+        Self::laid_out(top.into(), Some(source), Layout::default(), catalog)
+    }
+
+    /// `top` holds the first rows, and `source` any others.
+    fn laid_out(
+        mut top: Sheet,
+        mut source: Option<Delimited>,
+        mut layout: Layout,
+        catalog: &'static dyn Catalog,
+    ) -> Result<Self> {
+        if let Some(labels) = transposed::labels(&top.rows, catalog) {
+            if let Some(source) = &mut source {
+                while top.rows.len() <= transposed::MOST_ROWS && source.read(&mut top.rows)? {
+                    sheet::check_size(&top.rows)?;
+                }
+                if source.open_end.is_some() {
+                    cut::refuse(&top.rows, source.open_end.is_some_and(|(_, is_in_quotes)| is_in_quotes))?;
+                }
+            }
+            if let Some(turned) = transposed::turned(&top, labels, catalog)? {
+                layout.notes.push("each column was read as a sample, and each row as a test".into());
+                return Self::below_header(turned.into(), 0, None, layout, catalog);
+            }
+        }
+        let at = header::find(&top.rows, catalog).ok_or_else(|| Error::invalid("the file is empty"))?;
+        Self::below_header(top, at, source, layout, catalog)
     }
 
     fn below_header(
-        top: Rows,
+        mut sheet: Sheet,
+        at: usize,
         source: Option<Delimited>,
         mut layout: Layout,
         catalog: &'static dyn Catalog,
     ) -> Result<Self> {
-        let at = header::find(&top, catalog).ok_or_else(|| Error::invalid("the file is empty"))?;
-        let row = top.row(at);
+        let top = &sheet.rows;
+        let span = levels::around(top, at, catalog);
+        let levels: Vec<_> = span.clone().map(|at| top.row(at)).collect();
+        // Only rows that name a column count: a title may have more separators than the table.
+        let (row, named) = (top.row(at), levels.iter().map(|row| row.width()).max().unwrap_or(0));
+        let cells = levels.iter().skip(at - span.start).map(|row| row.cell_count()).fold(named, usize::max);
         let mut below =
-            top.iter().enumerate().skip(at + 1).filter(|(_, row)| !header::is_decoration(*row)).peekable();
+            top.iter().enumerate().skip(span.end).filter(|(_, row)| !header::is_decoration(*row)).peekable();
         let units = below.next_if(|(_, row)| header::is_unit_row(*row, catalog));
         layout.units = units.iter().flat_map(|(_, row)| row.texts()).map(str::to_owned).collect();
 
         let references = below.next_if(|(_, row)| header::is_reference_row(*row));
 
         let widths: Vec<_> = below.map(|(_, row)| row.width()).collect();
-        let mut width = widths.iter().copied().fold(row.width(), usize::max);
+        let mut width = widths.iter().copied().fold(named, usize::max);
         if source.is_some() {
-            if let Some(usual) = most_common(widths.iter().copied())
-                .filter(|usual| *usual > row.cell_count() && widths.len() > 2)
+            if let Some(usual) =
+                most_common(widths.iter().copied()).filter(|usual| *usual > cells && widths.len() > 2)
             {
                 let problem = format!(
-                    "the header has {} cells but the rows have {usual}; name every column, and put quotes around \
-                     cells that hold the separator, such as numbers with a decimal comma",
-                    row.cell_count()
+                    "the header has {cells} cells but the rows have {usual}; name every column, and put quotes around \
+                     cells that hold the separator, such as numbers with a decimal comma"
                 );
                 return Err(Error::invalid(problem).at_row(row.line));
             }
-            width = width.min(row.cell_count());
-            layout.cells = Some(row.cell_count());
+            width = width.min(cells);
+            layout.cells = Some(cells);
         }
-        // A header cell merged with the one above it has its text there.
-        let above = at.checked_sub(1).map(|above| top.row(above)).filter(|above| above.filled().count() > 1);
-        let name = |column| {
-            let mut names = [row.text(column), above.map_or("", |above| above.text(column))].into_iter();
-            names
-                .find(|name| !name.is_empty())
-                .map_or_else(|| format!("column {}", column + 1), str::to_owned)
+        let mut stacks = levels::stacks(&levels, &sheet.merges, width);
+        let names = if levels.len() > 1 {
+            levels::names(&stacks, catalog)
+        } else {
+            stacks.drain(..).map(|stack| (stack.concat(), String::new())).collect()
         };
-        layout.headers = (0..width).map(name).collect();
+        for (column, (name, unit)) in names.into_iter().enumerate() {
+            layout.headers.push(if name.is_empty() { format!("column {}", column + 1) } else { name });
+            if !unit.is_empty() && layout.unit(column).is_empty() {
+                layout.units.resize(layout.units.len().max(column + 1), String::new());
+                layout.units[column] = unit;
+            }
+        }
         let header = header::names(row);
-        let next = references.or(units).map_or(at, |(last, _)| last) + 1;
-        Ok(Self {
-            layout,
-            source: Source::Written(Written { held: (top, next), source, header, catalog }.into()),
-        })
+        let others = span
+            .clone()
+            .filter(|other| *other != at)
+            .chain(units.map(|(at, _)| at).filter(|_| span.len() > 1));
+        let levels = others.map(|other| header::names(top.row(other))).collect();
+        let next = references.or(units).map_or(span.end, |(last, _)| last + 1);
+        if sheet.add_notes(next, width) {
+            layout.headers.push(NOTES_HEADER.to_owned());
+        }
+        let written =
+            Written { held: (sheet.rows.into(), next), source, header, levels, has_started: false, catalog };
+        Ok(Self::new(layout, Source::Written(written.into())))
     }
 
     /// The next data rows; none at the end.
     pub fn batch(&mut self) -> Result<Rows> {
+        self.ahead.pop_front().map_or_else(|| self.read_batch(), Ok)
+    }
+
+    fn read_batch(&mut self) -> Result<Rows> {
         match &mut self.source {
             Source::Arrow(source) => {
-                source.read(if source.has_started() { source.later_rows } else { BATCH_ROWS })
+                let wanted = if source.has_started() { source.later_rows } else { BATCH_ROWS };
+                read_frame(source, wanted, &mut self.layout)
             }
             Source::Written(_) => self.rest(0),
         }
     }
 
+    /// Reads one more batch, which stays to be given.
+    pub fn look_ahead(&mut self) -> Result<Option<&Rows>> {
+        let rows = self.read_batch()?;
+        Ok((!rows.is_empty()).then(|| &*self.ahead.push_back_mut(rows)))
+    }
+
+    /// The batches that were read and are not yet given.
+    pub fn ahead(&self) -> impl ExactSizeIterator<Item = &Rows> {
+        self.ahead.iter()
+    }
+
+    /// Makes a batch that was given the next again.
+    pub fn put_back(&mut self, rows: Rows) {
+        self.ahead.push_front(rows);
+    }
+
+    /// Whether rows may follow the `first` batch.
+    pub fn may_go_on(first: &Rows) -> bool {
+        first.len() >= BATCH_ROWS || first.bytes() >= BATCH_BYTES
+    }
+
     /// The rows that are left or, if they are more than `most`, at least one more than that.
     pub(super) fn rest(&mut self, most: usize) -> Result<Rows> {
         match &mut self.source {
-            Source::Arrow(source) => source.read(most.saturating_add(1)),
+            Source::Arrow(source) => read_frame(source, most.saturating_add(1), &mut self.layout),
             Source::Written(source) => {
                 let mut rows = Rows::default();
                 while source.append(&mut rows, &mut self.layout)? && rows.len() <= most {}
+                source.has_started = true;
                 Ok(rows)
             }
         }
     }
+}
+
+/// A frame's next rows, without the totals at its end.
+fn read_frame(source: &mut ArrowSource, mut wanted: usize, layout: &mut Layout) -> Result<Rows> {
+    let is_whole = !source.has_started();
+    // The last rows come together, so that all of the totals are seen.
+    let with_last = wanted.saturating_add(header::MOST_SUMMARIES);
+    let is_last = !source.has_more_than(with_last)?;
+    if is_last {
+        wanted = with_last.saturating_add(1);
+    }
+    let mut rows = source.read(wanted)?;
+    layout.notes.extend(is_last.then(|| header::drop_summaries(&mut rows, is_whole)).flatten());
+    Ok(rows)
 }
 
 impl Written {
@@ -179,12 +353,18 @@ impl Written {
         let is_full = |rows: &Rows| rows.len() >= count + BATCH_ROWS || rows.bytes() >= bytes + BATCH_BYTES;
         let mut is_below_header = false;
         // Rows that may sum up the table wait until it is known whether they are its last.
-        while !is_full(rows) || (rows.len() < count + 2 * BATCH_ROWS && header::summary_rows(rows) > 0) {
+        while !is_full(rows)
+            || (rows.len() < count + 2 * BATCH_ROWS && rows.last().is_some_and(header::may_be_summary))
+        {
             if !self.read(rows)? {
                 self.end(rows, layout);
                 return Ok(false);
             }
             let (header, Some(row)) = (&self.header, rows.last()) else { continue };
+            if self.levels.iter().any(|level| header::likeness(row, level) == Likeness::Same) {
+                rows.pop();
+                continue;
+            }
             let likeness = header::likeness(row, header);
             let is_units = std::mem::replace(&mut is_below_header, likeness == Likeness::Same)
                 && header::is_unit_row(row, self.catalog);
@@ -200,18 +380,23 @@ impl Written {
                 check_quotes(row, source.separator, header.len())?;
             }
         }
+        self.mark_open_end(rows, layout);
         Ok(true)
     }
 
-    fn end(&mut self, rows: &mut Rows, layout: &mut Layout) {
-        let summaries = header::final_summary_rows(rows);
-        if summaries > 0 {
-            let label = crate::quoted(rows.row(rows.len() - summaries).text(0));
-            layout
-                .notes
-                .push(format!("the totals at the end, from the row {label} on, were left out").into());
-            (0..summaries).for_each(|_| rows.pop());
+    fn mark_open_end(&self, rows: &mut Rows, layout: &Layout) {
+        if let Some((line, is_in_quotes)) = self.source.as_ref().and_then(|source| source.open_end)
+            && rows.last().is_some_and(|row| row.line == line)
+        {
+            let (held, _) = &self.held;
+            let above = held.iter().filter(|row| row.filled().any(is_number));
+            cut::mark(rows, above, layout.headers.len(), is_in_quotes);
         }
+    }
+
+    fn end(&mut self, rows: &mut Rows, layout: &mut Layout) {
+        layout.notes.extend(header::drop_summaries(rows, !self.has_started));
+        self.mark_open_end(rows, layout);
         // A run may have thousands of small files open.
         self.source = None;
     }

@@ -2,6 +2,7 @@
 
 use std::sync::OnceLock;
 
+use super::cut::Sign;
 use super::lookup;
 use super::rows::Rows;
 use super::stream::{BATCH_ROWS, Layout, RowStream};
@@ -23,7 +24,15 @@ pub struct Table {
 impl Table {
     /// A row with more cells than the header is an error. A table that is too long is not read to its end.
     pub fn collect(name: &str, mut stream: RowStream, most_rows: usize, dates: DateStyle) -> Result<Self> {
+        stream.stand_alone()?;
         let rows = stream.rest(most_rows)?;
+        match rows.open_end().map(|end| end.sign) {
+            Some(Sign::Certain) => stream.layout.notes.push("the file is cut off in its last row; export it again".into()),
+            Some(Sign::FewDecimals) => stream.layout.notes.push(
+                "the file has no last line end, and its last number has fewer decimals than the others; check that it is whole".into(),
+            ),
+            _ => {}
+        }
         if rows.len() > most_rows {
             return Err(Error::too_large(format!(
                 "it has more rows than the limit of {most_rows}; take a sample of them"

@@ -2,37 +2,32 @@
 
 use std::io::{self, Cursor, Read};
 
-use calamine::{Data, Reader, SheetVisible, Sheets, Xlsx};
+use calamine::{Data, Dimensions, Reader, SheetVisible, Sheets, Xlsx};
+use rustc_hash::FxHashSet;
 
-use super::header::{self, Catalog};
+use super::beside::{self, Beside};
+use super::choice::{Workbook, joined};
 use super::rows::Rows;
+use super::sheet::{self, Merge, Sheet};
 use crate::input::Bytes;
 use crate::parse::{Moment, name_key};
-use crate::{Cell, Error, Note, Parameter, Result, quoted};
+use crate::{Cell, Error, Result, quoted};
 
 const UNPACKED_LIMIT: u64 = 1 << 30;
 
 type File<'a> = Cursor<&'a [u8]>;
 
-pub(super) struct Workbook {
-    pub rows: Rows,
-    pub sheet: String,
-    pub sheets: Vec<String>,
-    pub notes: Vec<Note>,
-}
-
 pub(super) fn is_workbook(start: &[u8]) -> bool {
     start.starts_with(b"PK\x03\x04") || start.starts_with(b"\xd0\xcf\x11\xe0")
 }
 
-/// Reads the named sheet, else the visible one that looks most like results.
-pub(super) fn read(bytes: Bytes, sheet: Option<&str>, catalog: &dyn Catalog) -> Result<Workbook> {
+/// Reads the named sheet, else the visible ones.
+pub(super) fn read(bytes: Bytes, sheet: Option<&str>) -> Result<Workbook> {
     let mut packed = Vec::new();
     bytes.take(UNPACKED_LIMIT + 1).read_to_end(&mut packed)?;
     check_size(&packed)?;
     let mut book = calamine::open_workbook_auto_from_rs(Cursor::new(packed.as_slice())).map_err(damaged)?;
     let sheets = book.sheet_names();
-    let list = |names: &[String]| names.iter().map(|name| quoted(name)).collect::<Vec<_>>().join(", ");
 
     let wanted: Vec<String> = match sheet {
         Some(name) => {
@@ -41,7 +36,7 @@ pub(super) fn read(bytes: Bytes, sheet: Option<&str>, catalog: &dyn Catalog) -> 
                 .find(|sheet| *sheet == name)
                 .or_else(|| sheets.iter().find(|sheet| name_key(sheet) == name_key(name)));
             let missing =
-                || Error::invalid(format!("there is no sheet {}; it has {}", quoted(name), list(&sheets)));
+                || Error::invalid(format!("there is no sheet {}; it has {}", quoted(name), joined(&sheets)));
             vec![found.ok_or_else(missing)?.clone()]
         }
         None => {
@@ -51,31 +46,23 @@ pub(super) fn read(bytes: Bytes, sheet: Option<&str>, catalog: &dyn Catalog) -> 
             shown.map(|sheet| sheet.name.clone()).collect()
         }
     };
+    let mut beside = match (&book, zip::ZipArchive::new(Cursor::new(packed.as_slice()))) {
+        (Sheets::Xlsx(_), Ok(mut archive)) => beside::of_xlsx(&mut archive).map_err(damaged)?,
+        (Sheets::Ods(_), Ok(mut archive)) => beside::of_ods(&mut archive).map_err(damaged)?,
+        _ => Default::default(),
+    };
+    let hidden =
+        book.sheets_metadata().iter().filter(|it| sheet.is_none() && it.visible != SheetVisible::Visible);
+    let hidden: Vec<_> = hidden.map(|sheet| sheet.name.clone()).collect();
     let mut tables = Vec::new();
     for name in wanted {
-        let rows = rows_of(&mut book, &name)?;
-        if !rows.is_empty() {
-            tables.push((header::holds_results(&rows, catalog), rows, name));
-        }
+        let sheet = sheet_of(&mut book, &name, beside.remove(&name).unwrap_or_default())?;
+        tables.extend((!sheet.rows.is_empty()).then_some((name, sheet)));
     }
-    let size = |rows: &Rows| rows.iter().map(|row| row.cell_count()).sum::<usize>();
-    let best = (0..tables.len()).rev().max_by_key(|&at| (tables[at].0, size(&tables[at].1)));
-    let best = best.ok_or_else(|| Error::invalid("the workbook has no visible sheet with anything in it"))?;
-    // Reading one of several sheets of results would lose the people on the others.
-    let rivals = tables.iter().filter(|(holds_results, rows, _)| {
-        *holds_results || header::is_continued_by(&tables[best].1, rows, catalog)
-    });
-    let rivals: Vec<_> = rivals.map(|(.., name)| name.clone()).collect();
-    if rivals.len() > 1 {
-        return Err(Error::invalid(format!("the sheets {} all hold results", list(&rivals)))
-            .or_else(Parameter::Sheet.to("choose one")));
+    if tables.is_empty() {
+        return Err(Error::invalid("the workbook has no visible sheet with anything in it"));
     }
-    let has_others = tables.len() > 1;
-    let (_, rows, sheet) = tables.swap_remove(best);
-    let note = has_others.then(|| {
-        Note::new(format!("read the sheet {}", quoted(&sheet))).or_else(Parameter::Sheet.to("choose another"))
-    });
-    Ok(Workbook { rows, sheet, sheets, notes: note.into_iter().collect() })
+    Ok(Workbook { tables, sheets, hidden })
 }
 
 fn damaged(error: impl std::fmt::Display) -> Error {
@@ -105,16 +92,47 @@ fn check_size(packed: &[u8]) -> Result<()> {
     Ok(())
 }
 
-fn rows_of(book: &mut Sheets<File<'_>>, name: &str) -> Result<Rows> {
+fn sheet_of(book: &mut Sheets<File<'_>>, name: &str, beside: Beside) -> Result<Sheet> {
+    let merged = match book {
+        Sheets::Xlsx(book) => book.merge_cells_by_sheet_name(name).map_err(damaged)?,
+        Sheets::Xls(book) => book.merge_cells_by_sheet_name(name).map_err(damaged)?,
+        Sheets::Xlsb(book) => book.merge_cells_by_sheet_name(name).map_err(damaged)?,
+        Sheets::Ods(_) => Vec::new(),
+    };
+    let merge = |Dimensions { start, end }| Merge {
+        lines: start.0 as usize + 1..end.0 as usize + 2,
+        columns: start.1 as usize..end.1 as usize + 1,
+    };
+    let mut sheet = Sheet {
+        rows: rows_of(book, name, &beside.percentages)?,
+        merges: merged.into_iter().map(merge).chain(beside.merges).collect(),
+        notes: beside.notes,
+    };
+    sheet.fill_merged()?;
+    Ok(sheet)
+}
+
+/// `percentages` are in the order of their cells.
+fn rows_of(book: &mut Sheets<File<'_>>, name: &str, percentages: &[Merge]) -> Result<Rows> {
     if let Sheets::Xlsx(book) = book {
         return xlsx_rows(book, name);
     }
     let range = book.worksheet_range(name).map_err(damaged)?;
-    let first = range.start().map_or(0, |(row, _)| row as usize);
+    let (top, left) = range.start().map_or((0, 0), |(row, column)| (row as usize, column as usize));
+    let is_percentage = |line: usize, column: usize| {
+        let before =
+            |it: &Merge| it.lines.end <= line || (it.lines.start <= line && it.columns.end <= column);
+        let next = percentages.get(percentages.partition_point(before));
+        next.is_some_and(|it| it.lines.contains(&line) && it.columns.contains(&column))
+    };
     let mut rows = Rows::default();
-    for (at, cells) in range.rows().enumerate() {
+    for (line, cells) in (top + 1..).zip(range.rows()) {
         if let Some(last) = cells.iter().rposition(|cell| *cell != Data::Empty) {
-            rows.push(first + at + 1, cells[..=last].iter().map(typed));
+            let cells = (left..)
+                .zip(&cells[..=last])
+                .map(|(column, cell)| shown(cell, || is_percentage(line, column)));
+            rows.push(line, std::iter::repeat_n(Cell::Empty, left).chain(cells));
+            sheet::check_size(&rows)?;
         }
     }
     Ok(rows)
@@ -123,6 +141,7 @@ fn rows_of(book: &mut Sheets<File<'_>>, name: &str) -> Result<Rows> {
 /// Cell by cell, so that memory follows the content and not the farthest cell.
 fn xlsx_rows(book: &mut Xlsx<File<'_>>, name: &str) -> Result<Rows> {
     const COLUMNS: u32 = 16_384;
+    let percentages = xlsx_percentages(book, name)?;
     let mut reader = book.worksheet_cells_reader(name).map_err(damaged)?;
     let (mut rows, mut cells, mut line) = (Rows::default(), Vec::new(), 0);
     while let Some(cell) = reader.next_cell_with_formula().map_err(damaged)? {
@@ -131,15 +150,11 @@ fn xlsx_rows(book: &mut Xlsx<File<'_>>, name: &str) -> Result<Rows> {
             // A program wrote the formula and nothing has calculated it: that is not an empty cell.
             (Data::Empty, Some(_)) => "#UNCALCULATED".into(),
             (Data::Empty, None) => continue,
-            (value, _) => typed(&value),
+            (value, _) => shown(&value, || percentages.contains(&cell.pos)),
         };
         if row != line && !cells.is_empty() {
             rows.push(line, cells.drain(..));
-            if rows.bytes() as u64 > UNPACKED_LIMIT {
-                return Err(Error::too_large(
-                    "the sheet unpacks to more than the limit of 1 GB; save it as CSV",
-                ));
-            }
+            sheet::check_size(&rows)?;
         }
         line = row;
         cells.resize(cells.len().max(column + 1), Cell::Empty);
@@ -149,6 +164,41 @@ fn xlsx_rows(book: &mut Xlsx<File<'_>>, name: &str) -> Result<Rows> {
         rows.push(line, cells);
     }
     Ok(rows)
+}
+
+/// The cells whose format shows a hundred times their number.
+fn xlsx_percentages(book: &mut Xlsx<File<'_>>, name: &str) -> Result<FxHashSet<(u32, u32)>> {
+    let mut reader = book.worksheet_cells_reader(name).map_err(damaged)?;
+    let formats = reader.styles().iter().map(|style| style.number_format.as_ref());
+    let scales: Vec<_> =
+        formats.map(|format| format.is_some_and(|it| is_percentage(&it.format_code))).collect();
+    let mut cells = FxHashSet::default();
+    if scales.contains(&true) {
+        while let Some((row, column, style)) = reader.next_style_id().map_err(damaged)? {
+            cells.extend((scales.get(style) == Some(&true)).then_some((row, column)));
+        }
+    }
+    Ok(cells)
+}
+
+/// A sign within quotes, or after a mark that makes it literal, scales nothing.
+fn is_percentage(format: &str) -> bool {
+    let has_sign =
+        |part: &str| part.match_indices('%').any(|(at, _)| !part[..at].ends_with(['\\', '_', '*']));
+    format.split('"').step_by(2).any(has_sign)
+}
+
+/// A percentage keeps its sign, as it would in CSV: the cells beside it may be plain numbers of either scale.
+fn shown(cell: &Data, is_percentage: impl FnOnce() -> bool) -> Cell<'static> {
+    match typed(cell) {
+        Cell::Number(number) if is_percentage() => {
+            let percent = crate::rounded(100.0 * number, 10).to_string();
+            // Three decimals could be taken for thousands.
+            let has_three = percent.split_once('.').is_some_and(|(_, decimals)| decimals.len() == 3);
+            (percent + if has_three { "0%" } else { "%" }).into()
+        }
+        other => other,
+    }
 }
 
 fn typed(cell: &Data) -> Cell<'static> {

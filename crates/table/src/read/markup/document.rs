@@ -2,7 +2,8 @@
 
 use super::{html, spreadsheet};
 use crate::parse::name_key;
-use crate::read::header::{Catalog, holds_results};
+use crate::read::choice::Workbook;
+use crate::read::header::Catalog;
 use crate::read::lookup::listed;
 use crate::read::size::whole;
 use crate::read::stream::RowStream;
@@ -36,15 +37,11 @@ pub fn open_markup(text: Bytes, sheet: Option<&str>, catalog: &'static dyn Catal
             )));
         }
     }
-    if tables.iter().any(|(_, rows)| holds_results(rows, catalog)) {
-        tables.retain(|(_, rows)| holds_results(rows, catalog));
+    if tables.is_empty() {
+        return Err(Error::invalid(
+            "this XML or HTML has no table in it; save a table as CSV or xlsx, and FHIR as JSON",
+        ));
     }
-    if tables.len() > 1 {
-        return Err(Error::invalid(format!("the sheets {} all hold results", listed(&names)))
-            .or_else(crate::Parameter::Sheet.to("choose one")));
-    }
-    let (_, rows) = tables.pop().ok_or_else(|| {
-        Error::invalid("this XML or HTML has no table in it; save a table as CSV or xlsx, and FHIR as JSON")
-    })?;
-    RowStream::of_sheet(rows, catalog)
+    let tables = tables.into_iter().map(|(name, rows)| (name, rows.into())).collect();
+    RowStream::of_sheets(Workbook { tables, sheets: names, hidden: Vec::new() }, catalog)
 }
