@@ -3,7 +3,7 @@
 use super::kinship::Kinship;
 use super::topic::Topic;
 use super::vocabulary::VOCABULARY;
-use crate::unread::{Token, is_understood, tokens};
+use crate::unread::{Token, is_understood, is_unrelated, tokens};
 
 /// A longer sentence is no routine one, and some checks look at its words again for each of them.
 const MOST_WORDS: usize = 200;
@@ -69,8 +69,22 @@ pub(crate) fn is_known(text: &str) -> bool {
     let vocabulary = &*VOCABULARY;
     let lists = [&vocabulary.fillers, &vocabulary.procedure, &vocabulary.asides, &vocabulary.anticoagulation];
     let rest = sentences(text).filter(|sentence| !is_normal(sentence)).flat_map(tokens);
-    let rest = rest.filter(|word| drug_class(word).is_none() && !lists.iter().any(|list| list.has(word)));
+    let rest = rest.filter(|word| drug_class(word).is_none() && !is_other_drug(word) && !lists.iter().any(|list| list.has(word)));
     is_understood(&rest.collect::<Vec<_>>())
+}
+
+/// Whether the names and codes of one prescription show it to be no anticoagulant. Those are under B01A in the ATC,
+/// apart from the antiplatelet drugs under B01AC.
+pub(crate) fn is_harmless_drug(names: &str) -> bool {
+    let words = tokens(names);
+    let is_atc = |word: &&Token<'_>| {
+        matches!(word.folded[..], [b'a'..=b'z', b'0'..=b'9', b'0'..=b'9', b'a'..=b'z', b'a'..=b'z', b'0'..=b'9', b'0'..=b'9'])
+    };
+    let by_atc = words.iter().find(is_atc).map(|code| !code.folded.starts_with(b"b01a") || code.folded[4] == b'c');
+    // The first word is the drug's name. Others, such as "sodium", may be any drug's.
+    let name = words.iter().find(|word| !word.has_digit() && word.folded.len() > 3);
+    let is_known = || words.iter().any(is_other_drug) || name.is_some_and(|name| is_unrelated(name.written));
+    drug_sentence(names, false).is_none() && by_atc.unwrap_or_else(is_known)
 }
 
 /// Whether every sentence says that its tests are normal, and nothing else.
@@ -136,6 +150,12 @@ fn drug_class(word: &Token<'_>) -> Option<&'static str> {
         .or_else(|| VOCABULARY.drug_endings.split_whitespace().any(is_drug).then_some("unknown_drug"))
 }
 
+fn is_other_drug(word: &Token<'_>) -> bool {
+    let is_antiplatelet = || Topic::Anticoagulant.question().choice(word.written) == Some("none");
+    let has_ending = |ending: &str| word.folded.ends_with(ending.as_bytes());
+    word.folded.len() > 5 && (VOCABULARY.other_drugs.split_whitespace().any(has_ending) || is_antiplatelet())
+}
+
 /// Whether the drug at this place is neither denied nor in the tube.
 fn is_taken(words: &[Token<'_>], at: usize) -> bool {
     let vocabulary = &*VOCABULARY;
@@ -190,7 +210,7 @@ mod tests {
     #[test]
     fn routine_comments_hold_nobody() {
         let comments = "Sample slightly hemolysed # fasting # Results phoned to Dr. Okafor # not on warfarin # \
-            No anticoagulants # Anticoagulation: none # aspirin 75 mg daily # lithium heparin tube # DVT in 2019 # \
+            No anticoagulants # Anticoagulation: none # aspirin 75 mg daily # ramipril, atorvastatin # lithium heparin tube # DVT in 2019 # \
             Thrombophilia screen requested # thrombosis, familial thrombophilia # No lupus anticoagulant detected. # \
             Protein C, protein S and antithrombin are within normal limits # Protein S measured by immunoassay # \
             Warfarin, heparin and DOACs may affect these results # Pt attended clinic # Please correlate clinically";

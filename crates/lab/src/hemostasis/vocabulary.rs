@@ -23,6 +23,7 @@ pub(super) struct Vocabulary {
     pub units: Phrases,
     pub shared_units: Vec<String>,
     pub drug_endings: String,
+    pub other_drugs: String,
     pub anticoagulation: Phrases,
     pub not_taken: Phrases,
     pub drug_links: Phrases,

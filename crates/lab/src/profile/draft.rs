@@ -23,10 +23,11 @@ pub fn draft_profile(
     refusal.iter().for_each(|cause| draft.comment(&format!("These files cannot be used yet: {cause}")));
     draft.0 += &format!("format_version = {FORMAT_VERSION}\n\n");
 
+    // Only an example: a later workbook may have results on further sheets.
     let one_of_several = files.iter().find(|file| file.sheets.len() > 1).and_then(|file| file.sheet.as_ref());
     draft.comment("The sheet to read, in any workbook that has it.");
-    let sheet = options.sheet.as_ref().or(options.profile.sheet.as_ref()).or(one_of_several);
-    draft.setting("sheet", sheet.map(String::as_str), "Results");
+    let sheet = options.sheet.as_ref().or(options.profile.sheet.as_ref());
+    draft.setting("sheet", sheet.map(String::as_str), one_of_several.map_or("Results", String::as_str));
     draft.comment("How to read a date such as 02/03/2026: day-first or month-first.");
     let order = DATES.iter().find(|(_, order)| options.dates.or(dates) == Some(*order));
     draft.setting("dates", order.map(|(name, _)| *name), DATES[0].0);
