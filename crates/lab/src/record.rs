@@ -73,6 +73,8 @@ pub(crate) struct Order {
     pub is_unfinished: bool,
     pub statements: Vec<Statement>,
     pub comments: Vec<String>,
+    /// The names and codes of a drug, if it is a prescription.
+    pub medication: Option<Vec<String>>,
     /// In seconds.
     pub issued: Option<i64>,
 }

@@ -69,7 +69,9 @@ pub(crate) fn is_known(text: &str) -> bool {
     let vocabulary = &*VOCABULARY;
     let lists = [&vocabulary.fillers, &vocabulary.procedure, &vocabulary.asides, &vocabulary.anticoagulation];
     let rest = sentences(text).filter(|sentence| !is_normal(sentence)).flat_map(tokens);
-    let rest = rest.filter(|word| drug_class(word).is_none() && !is_other_drug(word) && !lists.iter().any(|list| list.has(word)));
+    let rest = rest.filter(|word| {
+        drug_class(word).is_none() && !is_other_drug(word) && !lists.iter().any(|list| list.has(word))
+    });
     is_understood(&rest.collect::<Vec<_>>())
 }
 
@@ -78,9 +80,13 @@ pub(crate) fn is_known(text: &str) -> bool {
 pub(crate) fn is_harmless_drug(names: &str) -> bool {
     let words = tokens(names);
     let is_atc = |word: &&Token<'_>| {
-        matches!(word.folded[..], [b'a'..=b'z', b'0'..=b'9', b'0'..=b'9', b'a'..=b'z', b'a'..=b'z', b'0'..=b'9', b'0'..=b'9'])
+        matches!(
+            word.folded[..],
+            [b'a'..=b'z', b'0'..=b'9', b'0'..=b'9', b'a'..=b'z', b'a'..=b'z', b'0'..=b'9', b'0'..=b'9']
+        )
     };
-    let by_atc = words.iter().find(is_atc).map(|code| !code.folded.starts_with(b"b01a") || code.folded[4] == b'c');
+    let by_atc =
+        words.iter().find(is_atc).map(|code| !code.folded.starts_with(b"b01a") || code.folded[4] == b'c');
     // The first word is the drug's name. Others, such as "sodium", may be any drug's.
     let name = words.iter().find(|word| !word.has_digit() && word.folded.len() > 3);
     let is_known = || words.iter().any(is_other_drug) || name.is_some_and(|name| is_unrelated(name.written));

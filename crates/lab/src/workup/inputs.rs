@@ -40,12 +40,14 @@ impl Workups {
     pub fn read(inputs: &[Input], options: &ReadOptions) -> Result<Self> {
         account::check_keys(options)?;
         let inputs = &hemalens_table::read::unpack(inputs)?;
-        let mut reader = Reader::default();
+        let mut reader = Reader { store: fhir::Store::of_workups(), ..Reader::default() };
         for input in inputs {
             reader.add(input, options).map_err(|error| input.blame(error))?;
         }
         let Reader { mut patients, tables, mut accounts, store } = reader;
-        for (file, record) in store.records(&mut Dictionary::of_workups(options)?) {
+        let mut dictionary = Dictionary::of_workups(options)?;
+        for (file, record) in store.records(&mut dictionary).into_iter().chain(store.medications(&dictionary))
+        {
             let added =
                 messages::read(Event::Record(record.into()), options, &mut patients, &mut accounts[file]);
             added.map_err(|error| error.in_file(&accounts[file].file.name))?;

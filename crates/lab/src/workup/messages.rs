@@ -7,7 +7,7 @@ use hemalens_wording::message;
 use super::account::Account;
 use super::patients::{Patients, Scope};
 use super::record::Record;
-use super::unread::{Company, Unread, doubt_in_comment};
+use super::unread::{Company, Unread, doubt_in_comment, doubt_in_medication};
 use super::versions::{Origin, Sent, are_of_one_sample};
 use crate::hemostasis::{Kinship, Scale, Statement, Test, Topic};
 use crate::record::{Event, Order};
@@ -41,7 +41,7 @@ fn add(
     account: &mut Account,
 ) -> Result<()> {
     let crate::record::Record { sample, identity, cancelled, damaged, order, gaps, .. } = record;
-    let Order { service, description, statements, comments, issued, is_unfinished } =
+    let Order { service, description, statements, comments, medication, issued, is_unfinished } =
         order.map(|order| *order).unwrap_or_default();
     let sample_id = if identity.has_sample_id { sample.id.clone() } else { String::new() };
     let place = match &sample.patient_id {
@@ -60,6 +60,7 @@ fn add(
         account.count_comment(doubt.is_some());
         patient.workup.doubt_all(doubt);
     }
+    patient.workup.doubt_all(medication.and_then(|names| doubt_in_medication(&names, &options.profile)));
     for Statement { test, text, mark, status, part, date } in statements {
         let status = if cancelled.is_some() { Status::Withdrawn } else { status };
         account.enter_test(&test);

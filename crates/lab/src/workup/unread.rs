@@ -136,3 +136,10 @@ pub(super) fn doubt_in_comment(text: &str, company: Company, profile: &Profile) 
             .then(|| message!(doubt.remark_not_understood, text = quoted(text)))
     }
 }
+
+/// `names` are all the names and codes of one drug, of which there may be none.
+pub(super) fn doubt_in_medication(names: &[String], profile: &Profile) -> Option<Message> {
+    let is_settled = names.iter().any(|name| is_routine(name, profile) || profile.ignores(name));
+    let name = quoted(names.first().map_or("", String::as_str));
+    (!is_settled && !prose::is_harmless_drug(&names.join("; "))).then(|| message!(doubt.medication, name))
+}

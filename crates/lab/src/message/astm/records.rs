@@ -101,6 +101,11 @@ pub(super) fn result(record: &Segment<'_>, order: &mut Draft, dictionary: &mut D
     let name = texts.iter().find(|text| text.contains(char::is_alphabetic)).or(texts.first()).unwrap_or(&"");
     let sent = Sent { meaning, name, values, is_prose: false, flag, status };
     if let Some(statement) = order.observe(sent, dictionary) {
-        statement.qualify("", None, &record.whole(5 + shift).replace(" to ", "-"), record.components(3));
+        statement.flagged(record.repeats(6 + shift)).qualify(
+            "",
+            None,
+            &record.whole(5 + shift),
+            record.components(3),
+        );
     }
 }

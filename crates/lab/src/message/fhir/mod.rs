@@ -2,6 +2,7 @@
 //! patient, specimen and time.
 
 mod history;
+mod medication;
 mod observation;
 mod records;
 mod report;

@@ -48,7 +48,7 @@ pub(super) fn read(draft: &mut Draft, observation: &Resource, whole: &Resource, 
         draft.observe(Sent { meaning, name, values, is_prose: false, flag, status }, dictionary)
     {
         let texts = observation.value_codeable_concept.iter().flat_map(Concept::texts);
-        statement.qualify(
+        statement.flagged(observation.interpretation.all().iter().flat_map(Concept::texts)).qualify(
             &whole.id,
             DateStyle::default().moment(whole.effective()).ok(),
             &observation.range(),

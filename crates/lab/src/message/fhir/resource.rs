@@ -80,6 +80,8 @@ pub(super) struct Resource {
     pub data_absent_reason: Option<Concept>,
     pub interpretation: OneOrMany<Concept>,
     pub reference_range: OneOrMany<Range>,
+    pub medication_codeable_concept: Option<Box<Concept>>,
+    pub medication_reference: Option<Box<Reference>>,
     pub gender: String,
     pub birth_date: String,
     pub name: Vec<Name>,

@@ -9,6 +9,8 @@ use crate::{Error, Result};
 /// The scope in which a reference is looked up last.
 const EVERYWHERE: usize = 0;
 const DEEPEST: usize = 8;
+const STORED: [&str; 7] =
+    ["DiagnosticReport", "Observation", "Patient", "Specimen", "ServiceRequest", "Condition", "Procedure"];
 
 pub(super) struct Stored {
     pub resource: Resource,
@@ -35,6 +37,7 @@ pub(crate) struct Store {
     /// `None` where different resources go by one name.
     names: FxHashMap<(usize, String), Option<usize>>,
     scopes: usize,
+    keeps_medications: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -47,6 +50,14 @@ struct Place<'a> {
 }
 
 impl Store {
+    pub fn of_workups() -> Self {
+        Self { keeps_medications: true, ..Self::default() }
+    }
+
+    fn is_medication(&self, kind: &str) -> bool {
+        self.keeps_medications && kind.starts_with("Medication") && kind != "MedicationKnowledge"
+    }
+
     /// Adds one JSON document, an array of them, or one on each line.
     pub fn add(&mut self, file: usize, text: &str, problems: &mut Vec<String>) -> Result<()> {
         let place =
@@ -107,7 +118,7 @@ impl Store {
             !matches!(
                 kind,
                 "Observation" | "DiagnosticReport" | "Condition" | "Procedure" | "Patient" | "Bundle"
-            )
+            ) && !self.is_medication(kind)
         };
         if string_after(json, "\"resourceType\"").is_some_and(is_of_no_bearing) {
             return;
@@ -153,8 +164,7 @@ impl Store {
                     );
                 }
             }
-            "DiagnosticReport" | "Observation" | "Patient" | "Specimen" | "ServiceRequest" | "Condition"
-            | "Procedure" => {
+            kind if STORED.contains(&kind) || self.is_medication(kind) => {
                 let resource: Resource = serde_json::from_str(json)?;
                 let container = place.container.unwrap_or_else(|| self.new_scope());
                 let (at, name) =

@@ -76,7 +76,7 @@ pub(super) fn read(segment: &Segment<'_>, section: &mut Section, dictionary: &mu
     order.report.offer_date(&segment.text(14), dictionary);
     if let Some(statement) = order.observe(Sent { meaning, name, values, is_prose, flag, status }, dictionary)
     {
-        statement.qualify(
+        statement.flagged(segment.components(8)).qualify(
             segment.raw(4),
             compact_moment(&segment.text(14)),
             &segment.whole(7),
