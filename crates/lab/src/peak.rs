@@ -71,7 +71,7 @@ impl Window {
         let (Holds::Above(bands), Value::Number(reading, _)) = (&self.holds, value) else { return None };
         let is_possible = reading.value <= 100.0 && !matches!(reading.bound, Bound::Below | Bound::AtMost);
         let (_, analyte) = bands.iter().rfind(|(least, _)| is_possible && reading.value > *least)?;
-        Some((*analyte, Checked { outcome: Ok(*reading), warning: None }))
+        Some((*analyte, Checked::new(Ok(*reading), None)))
     }
 
     /// The doubt that an amount in it raises, once the sample has its results.

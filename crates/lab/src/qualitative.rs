@@ -23,12 +23,12 @@ pub(crate) fn shown(
     if cell.is_empty() {
         return Vec::new();
     }
-    let remark = |analyte, why, warning| (analyte, Checked { outcome: Err(why), warning: Some(warning) });
+    let remark = |analyte, why, warning| (analyte, Checked::new(Err(why), Some(warning)));
     let (answer, text) = (Answer::of(cell, profile), || quoted(cell));
     let test = |analyte, said: Message, sample: &mut Sample| {
         let amount = NumberStyle::of([cell]).reading(cell).filter(|it| (AMOUNT..=100.0).contains(&it.value));
         match (answer, amount) {
-            (_, Some(amount)) => return vec![(analyte, Checked { outcome: Ok(amount), warning: None })],
+            (_, Some(amount)) => return vec![(analyte, Checked::new(Ok(amount), None))],
             (Answer::Yes, _) => return vec![remark(analyte, Unusable::Present, said)],
             _ if words(cell).any(|word| word == "trait") && is_alarming(cell, Strictness::Words) => {
                 return vec![remark(analyte, Unusable::Present, said)];
@@ -65,9 +65,7 @@ pub(crate) fn shown(
             }
             let abnormal = named.into_iter().filter(|analyte| !matches!(analyte, Hba | Analyte::Hbf));
             let present = abnormal.map(|analyte| remark(analyte, Unusable::Present, warning.clone()));
-            present
-                .chain(lacks_hba.then(|| (Hba, Checked { outcome: Ok(0.0.into()), warning: None })))
-                .collect()
+            present.chain(lacks_hba.then_some((Hba, Checked::ABSENT))).collect()
         }
         _ if answer == Answer::No || is_plainly_normal(cell) => {
             // A bare no may say that none was run.

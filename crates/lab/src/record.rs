@@ -105,7 +105,11 @@ impl Record {
                 analyte,
                 status: Status::Final,
                 issued: None,
-                checked: Checked { outcome, warning: None },
+                checked: Checked {
+                    outcome,
+                    warning: None,
+                    is_absent: sample.results.absent.contains(analyte),
+                },
             }
         };
         let entries = sample.reported().iter().map(entry).collect();

@@ -360,7 +360,7 @@ fn without_repeats(mut entries: Vec<Entry>) -> Vec<Entry> {
             {
                 let warning =
                     Some(message!(value.twice, analyte, first = a.to_string(), second = b.to_string()));
-                first.checked = Checked { outcome: Err(Unusable::Unreadable), warning };
+                first.checked = Checked::new(Err(Unusable::Unreadable), warning);
             }
             (Ok(_), Ok(_)) if !analyte.has_several_peaks() => {}
             // Once set aside, it stays so, however often it comes again.

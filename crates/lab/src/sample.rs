@@ -64,7 +64,9 @@ pub struct Results {
     reported: AnalyteSet,
     /// Those of them that have a number, and no bound.
     exact: AnalyteSet,
-    _spacer: [u64; 2],
+    /// Those whose zero stands for words, such as "not detected".
+    pub(crate) absent: AnalyteSet,
+    _spacer: [u32; 3],
 }
 
 // Samples that lie a power of two apart would compete for the same few lines of the processor's cache.
@@ -89,7 +91,14 @@ impl Results {
 impl Default for Results {
     fn default() -> Self {
         let (states, none) = ([State::Unusable(Unusable::NoResult); Analyte::COUNT], AnalyteSet::default());
-        Self { values: [0.0; Analyte::COUNT], states, reported: none, exact: none, _spacer: [0; 2] }
+        Self {
+            values: [0.0; Analyte::COUNT],
+            states,
+            reported: none,
+            exact: none,
+            absent: none,
+            _spacer: [0; 3],
+        }
     }
 }
 
@@ -116,7 +125,7 @@ impl Sample {
         (*patient_id, *sex, *age_years, *collected_at, *collected_text, *origin) = Default::default();
         (*pregnant, *gestation_weeks, *transfusion, *transplant, *control, *preliminary, *has_pattern) =
             Default::default();
-        (results.reported, results.exact) = Default::default();
+        (results.reported, results.exact, results.absent) = Default::default();
         *filing = None;
         id.clear();
         warnings.clear();
@@ -125,6 +134,11 @@ impl Sample {
         }
         kept.clear();
         extras.clear();
+    }
+
+    /// The warnings about a patient id that identifies nobody. Rows with the same one may be one person's.
+    pub(crate) fn placeholders(&self) -> impl Iterator<Item = &Message> {
+        self.warnings.iter().filter(|warning| (warning.section, warning.key) == ("join", "no_patient_id"))
     }
 
     /// Adds a value in the product's unit, unchecked.

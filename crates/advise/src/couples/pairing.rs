@@ -61,12 +61,12 @@ pub fn from_file(
     people.retain(|(sample, _)| !sample.control);
     let member = |person| member(person, genotype_at);
 
-    let (mut couples, mut unpaired) = (Vec::new(), Vec::new());
+    let (mut couples, mut unpaired) = (Vec::new(), placeholders(&people, pair_at));
     for (key, rows) in groups(&people, &pairs[pair_at], pair_at) {
         let ids = || rows.iter().map(|(sample, _)| quoted(&sample.id)).take(6).collect::<Vec<_>>().join(", ");
         let members = match rows[..] {
             [only] => Ok([member(only)?, Member::without_sample(Basis::Absent, Partner::untested())]),
-            [(a, _), (b, _)] if a.id == b.id || (a.patient_id.is_some() && a.patient_id == b.patient_id) => {
+            [(a, _), (b, _)] if are_of_one_person(a, b) => {
                 Err(message!(couple_step.same_person, ids = ids()))
             }
             [first, second] => Ok([member(first)?, member(second)?]),
@@ -86,6 +86,28 @@ pub fn from_file(
     ))
 }
 
+fn are_of_one_person(a: &Sample, b: &Sample) -> bool {
+    let are_same =
+        |a: &str, b: &str| parse::id_key(a) == parse::id_key(b) && (a == "0" || parse::is_identifier(a));
+    are_same(&a.id, &b.id)
+        || a.patient_id.as_ref().zip(b.patient_id.as_ref()).is_some_and(|(a, b)| are_same(a, b))
+}
+
+/// A line for each value that looks like a couple's and pairs nobody. Plain words for "no partner" need none.
+fn placeholders(people: &[Person], kept_at: usize) -> Vec<Unpaired> {
+    let says_none = |text: &str| text == "0" || parse::is_unknown(text) || parse::WORDS.never.has(text);
+    let mut counts = IndexMap::<&str, usize>::new();
+    let values = people.iter().filter_map(|(sample, _)| Some(sample.kept.get(kept_at)?.trim()));
+    values
+        .filter(|text| !parse::is_identifier(text) && !says_none(text))
+        .for_each(|text| *counts.entry(text).or_default() += 1);
+    let unpaired = |(key, count): (&str, usize)| Unpaired {
+        key: key.to_owned(),
+        problem: message!(couple_step.placeholder, count),
+    };
+    counts.into_iter().map(unpaired).collect()
+}
+
 /// Rows by couple, in order of first appearance. A row with no value stands alone.
 fn groups<'a>(people: &'a [Person], column: &str, kept_at: usize) -> Vec<(String, Vec<&'a Person>)> {
     let names_partner =
@@ -96,11 +118,11 @@ fn groups<'a>(people: &'a [Person], column: &str, kept_at: usize) -> Vec<(String
     let mut rows_by_id: HashMap<&str, Vec<usize>> = HashMap::new();
     for (row, (sample, _)) in people.iter().enumerate().filter(|_| names_partner) {
         let ids = [Some(&sample.id), sample.patient_id.as_ref().filter(|id| **id != sample.id)];
-        ids.into_iter().flatten().for_each(|id| rows_by_id.entry(id).or_default().push(row));
+        ids.into_iter().flatten().for_each(|id| rows_by_id.entry(parse::id_key(id)).or_default().push(row));
     }
     let mut links = DisjointSets::new(people.len());
     let mut first_with_value: HashMap<String, usize> = HashMap::new();
-    for (row, value) in (0..people.len()).filter_map(|row| Some((row, value(row)?))) {
+    for (row, value) in (0..people.len()).filter_map(|row| Some((row, parse::id_key(value(row)?)))) {
         links.join(row, *first_with_value.entry(value.to_lowercase()).or_insert(row));
         rows_by_id.remove(value).into_iter().flatten().for_each(|named| links.join(row, named));
     }

@@ -60,9 +60,7 @@ pub(super) fn rough_keys(record: &Record) -> SmallVec<[(u64, Kind); 4]> {
         keys.extend(rounded_id(id).map(|digits| (hash(&digits), kind)));
     }
     keys.extend(record.numbers().map(|number| (!number.rough, Kind::Patient)));
-    let placeholders =
-        record.sample.warnings.iter().filter(|it| (it.section, it.key) == ("join", "no_patient_id"));
-    keys.extend(placeholders.map(|warning| (hash(&warning.to_string()), Kind::Patient)));
+    keys.extend(record.sample.placeholders().map(|warning| (hash(&warning.to_string()), Kind::Patient)));
     keys
 }
 

@@ -130,7 +130,17 @@ impl Draft {
 
     pub fn is_of_blood(&self) -> bool {
         let [blood, other] = self.specimens;
-        blood || !(other || self.is_named_for_other_fluid)
+        // An order may be named for two things, and no other fluid has these.
+        let has_red_cells = || {
+            let mut analytes = self
+                .report
+                .observations
+                .iter()
+                .filter(|it| it.named.rank > Rank::Weak)
+                .map(|it| it.named.analyte);
+            analytes.any(|it| matches!(it, Analyte::Mcv | Analyte::Mch) || it.panel() == Panel::Fraction)
+        };
+        blood || (!other && (!self.is_named_for_other_fluid || has_red_cells()))
     }
 
     /// Takes one of our own interpretations. Only those that the values do not imply are read back.

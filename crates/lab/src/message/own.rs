@@ -23,8 +23,9 @@ pub(super) const CONTROL_RUN: &str = "urn:hemalens:control-run";
 /// The security label of test data.
 pub(super) const TEST_DATA: &str = "HTEST";
 
-/// SNOMED CT's code.
-pub(super) const PRESENT: &str = "52101004";
+/// SNOMED CT's codes.
+pub(super) const PRESENT: (&str, &str) = ("52101004", "Present");
+pub(super) const ABSENT: (&str, &str) = ("2667000", "Absent");
 /// The coding systems of specimens, as HL7 and FHIR name them.
 pub(super) const SYSTEMS: [(&str, &str); 2] =
     [("SCT", SNOMED), ("HL70487", "http://terminology.hl7.org/CodeSystem/v2-0487")];

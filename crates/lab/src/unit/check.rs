@@ -20,10 +20,21 @@ fn is_possible(analyte: Analyte, value: f64) -> bool {
 pub(crate) struct Checked {
     pub outcome: Result<Reading, Unusable>,
     pub warning: Option<Message>,
+    /// A zero that stands for words, such as "not detected", and that nobody measured.
+    pub is_absent: bool,
 }
 
 impl Checked {
-    pub const NO_RESULT: Self = Self { outcome: Err(Unusable::NoResult), warning: None };
+    pub const NO_RESULT: Self = Self::new(Err(Unusable::NoResult), None);
+    pub const ABSENT: Self = Self {
+        outcome: Ok(Reading { value: 0.0, bound: Bound::Exact, flag: None }),
+        warning: None,
+        is_absent: true,
+    };
+
+    pub const fn new(outcome: Result<Reading, Unusable>, warning: Option<Message>) -> Self {
+        Self { outcome, warning, is_absent: false }
+    }
 
     /// Sets the result, unless the sample has one that says as much.
     pub fn apply(self, analyte: Analyte, sample: &mut Sample) {
@@ -35,6 +46,7 @@ impl Checked {
             Ok(reading) => sample.set(analyte, reading),
             Err(why) => sample.set_unusable(analyte, why),
         }
+        sample.results.absent.set(analyte, self.is_absent);
         sample.warnings.extend(self.warning);
     }
 
@@ -57,13 +69,13 @@ impl Checked {
 
 /// Converts and checks the `value` of a cell. A unit in the cell comes before the `verdict` on its column.
 pub(crate) fn check(analyte: Analyte, value: Value, cell: &Cell<'_>, verdict: &Verdict) -> Option<Checked> {
-    let set_aside = |why, warning| Some(Checked { outcome: Err(why), warning: Some(warning) });
+    let set_aside = |why, warning| Some(Checked::new(Err(why), Some(warning)));
     let text = || quoted(&cell.text());
     let is_fraction = analyte.panel() == Panel::Fraction;
     let (mut reading, in_cell) = match value {
         Value::Missing => return None,
         Value::Number(reading, in_cell) => (reading, in_cell),
-        Value::Absent if is_fraction => return Some(Checked { outcome: Ok(0.0.into()), warning: None }),
+        Value::Absent if is_fraction => return Some(Checked::ABSENT),
         Value::Unusable(Unusable::NoResult) if analyte.panel() == Panel::Other => return None,
         Value::Unusable(why @ Unusable::NoResult) => {
             return set_aside(why, message!(value.no_result, analyte, text = text()));
@@ -115,5 +127,5 @@ pub(crate) fn check(analyte: Analyte, value: Value, cell: &Cell<'_>, verdict: &V
     } else if !is_exact && !is_fraction {
         warning = Some(message!(value.bound, analyte, bound = reading.to_string(), unit = analyte.unit()));
     }
-    Some(Checked { outcome: Ok(reading), warning })
+    Some(Checked::new(Ok(reading), warning))
 }

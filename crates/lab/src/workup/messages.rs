@@ -10,7 +10,7 @@ use super::record::Record;
 use super::unread::{Company, Unread, doubt_in_comment, doubt_in_medication};
 use super::versions::{Origin, Sent, are_of_one_sample};
 use crate::hemostasis::{Kinship, Scale, Statement, Test, Topic};
-use crate::record::{Event, Order};
+use crate::record::{Event, Identity, Order};
 use crate::revision::Status;
 use crate::{Error, ReadOptions, Result, quoted};
 
@@ -40,15 +40,21 @@ fn add(
     patients: &mut Patients,
     account: &mut Account,
 ) -> Result<()> {
+    let patient_id = patients.known_as(&record);
     let crate::record::Record { sample, identity, cancelled, damaged, order, gaps, .. } = record;
     let Order { service, description, statements, comments, medication, issued, is_unfinished } =
         order.map(|order| *order).unwrap_or_default();
     let sample_id = if identity.has_sample_id { sample.id.clone() } else { String::new() };
-    let place = match &sample.patient_id {
-        Some(id) => patients.find_person(id, &identity),
+    let place = match &patient_id {
+        Some(id) => {
+            // The issuer is of the message's own number.
+            let authority = identity.authority.clone().filter(|_| sample.patient_id == patient_id);
+            patients.find_person(id, &Identity { authority, ..identity.clone() })
+        }
         None if identity.has_sample_id => patients.find(Scope::Samples, &sample.id),
         None => patients.add(format!("message {}", sample.id)),
     };
+    sample.placeholders().for_each(|placeholder| patients.share_placeholder(place, placeholder));
     let (patient, origin) = (patients.at(place), Arc::new(Origin { sample: sample_id, service }));
     let day = sample.collected_at.map(|moment| patient.day_of(moment));
     let is_ours = |test: &Test| test.topic.is_some_and(|topic| !topic.is_general());
@@ -86,7 +92,7 @@ fn add(
     let lacks_results = is_empty && (is_unfinished || Kinship::of(&description) != Kinship::None);
     if gaps.lacks_a_message() || sample.warnings.contains(&message!(source.missing_results)) {
         // What is lost may have been a hemostasis test.
-        patient.has_workup |= sample.patient_id.is_some();
+        patient.has_workup |= patient_id.is_some();
         patient.open_orders.push((Arc::clone(&origin), None));
     } else if cancelled.is_none() && (lacks_results || (is_unfinished && has_ours)) {
         let warning = message!(thrombophilia_reading.open_order, order = quoted(&sample.id));
@@ -105,10 +111,7 @@ fn add(
     let about = Record::about(&sample);
     patient.workup.warnings.extend(sample.warnings);
     patient.workup.doubt_all(sample.doubts.into_iter().filter(|_| is_of_workup));
-    patient
-        .workup
-        .warnings
-        .extend(sample.patient_id.is_none().then(|| message!(thrombophilia_reading.no_patient)));
+    patient.workup.warnings.extend(patient_id.is_none().then(|| message!(thrombophilia_reading.no_patient)));
     if results.is_empty() && (sample.gestation_weeks.is_some() || patient.workup.records.is_empty()) {
         patient.push(about.clone().dated(day), None)?;
     }

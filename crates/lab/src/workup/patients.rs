@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use hemalens_table::Parameter;
+use hemalens_table::parse::id_key;
 use hemalens_wording::{Message, message};
 use jiff::civil::Date;
 use rustc_hash::FxHashMap;
@@ -10,6 +11,7 @@ use rustc_hash::FxHashMap;
 use super::record::{Record, Workup};
 use super::versions::{self, Origin, Sent};
 use crate::hemostasis::{Kinship, Test, Topic, Value};
+use crate::identity::Number;
 use crate::record::{Identity, seconds};
 use crate::{Error, Moment, Result, Sex, quoted};
 
@@ -32,6 +34,10 @@ pub(super) enum Scope {
 pub(super) struct Patients {
     all: Vec<Patient>,
     by_id: FxHashMap<(Scope, String), usize>,
+    /// Every number that messages have given, by its value, with the patient's main number and identifier.
+    by_number: FxHashMap<u64, (Number, Option<Number>, String)>,
+    /// The first row under each placeholder or rounded id.
+    by_placeholder: FxHashMap<String, usize>,
 }
 
 #[derive(Default)]
@@ -54,7 +60,7 @@ impl Patients {
     /// The place of the patient with this identifier, who may be new.
     pub fn find(&mut self, scope: Scope, id: &str) -> usize {
         let next = self.all.len();
-        let place = *self.by_id.entry((scope, id.to_owned())).or_insert(next);
+        let place = *self.by_id.entry((scope, id_key(id).to_owned())).or_insert(next);
         if place == next { self.add(id.to_owned()) } else { place }
     }
 
@@ -78,6 +84,31 @@ impl Patients {
             own.name.clone_from(&identity.name);
         }
         place
+    }
+
+    /// The identifier that a message's patient goes by: that of an earlier message with one of their numbers, or
+    /// else their own. One whose only number is not to be shown goes by their first sample.
+    pub fn known_as(&mut self, record: &crate::record::Record) -> Option<String> {
+        let main = record.main_number();
+        let earlier = record.numbers().find_map(|number| {
+            let (known, their_main, id) = self.by_number.get(&number.value)?;
+            let are_two = main.zip(*their_main).is_some_and(|(a, b)| a.is_from_issuer_of(b) && a != b);
+            (known.matches(number) && !are_two).then(|| id.clone())
+        });
+        let unnamed = || record.numbers().next().map(|_| format!("sample {}", record.sample.id));
+        let id = earlier.or_else(|| record.sample.patient_id.clone()).or_else(unnamed)?;
+        for number in record.numbers() {
+            self.by_number.entry(number.value).or_insert_with(|| (number, main, id.clone()));
+        }
+        Some(id)
+    }
+
+    /// Holds this patient and the first under the same placeholder, since either may have the other's results.
+    pub fn share_placeholder(&mut self, place: usize, placeholder: &Message) {
+        let first = *self.by_placeholder.entry(placeholder.to_string()).or_insert(place);
+        for each in [first, place].into_iter().filter(|_| first != place) {
+            self.all[each].workup.doubt(message!(doubt.shared_placeholder));
+        }
     }
 
     /// The place of a new patient, whom nothing else will join.

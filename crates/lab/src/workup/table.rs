@@ -4,7 +4,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use hemalens_table::parse::{DateStyle, is_identifier, is_missing, is_number};
+use hemalens_table::parse::{DateStyle, is_identifier, is_missing, is_number, is_unknown};
 use hemalens_table::{Cell, Parameter};
 use hemalens_wording::message;
 use jiff::civil::Date;
@@ -66,7 +66,8 @@ pub(super) fn read(
         let (mut record, birth) = plan.record(row, &mut sample)?;
         record.row = Some((number, row));
         // Many lists count their patients from 0.
-        let id = plan.id.map(|id| table.text(row, id.column)).filter(|id| *id == "0" || is_identifier(id));
+        let written = plan.id.map_or("", |id| table.text(row, id.column));
+        let id = Some(written).filter(|id| *id == "0" || is_identifier(id));
         let continues = test.is_some_and(|test| test.date.is_empty() && test.continues_above(&plan.mapping));
         let mut origin = match test.filter(|test| is_identifier(test.id) && Some(test.id) != id) {
             Some(test) => Arc::new(Origin { sample: test.id.to_owned(), service: String::new() }),
@@ -74,6 +75,13 @@ pub(super) fn read(
         };
         let place = match (id, above.clone()) {
             (Some(id), _) => patients.find(scope, id),
+            (None, _) if !is_unknown(written) => {
+                let place = patients.add(format!("row {}", row + 1));
+                let warning = message!(join.no_patient_id, id = quoted(written));
+                patients.share_placeholder(place, &warning);
+                sample.warnings.push(warning);
+                place
+            }
             (None, Some((place, date, sample_above))) if continues => {
                 (record, origin) = (record.dated(date), sample_above);
                 sample.warnings.push(message!(thrombophilia_reading.continued));

@@ -276,6 +276,7 @@ fn each_observation_goes_by_its_own_specimen() {
         "MSH|^~\\&|||||||OUL^R22|1|P|2.5\r{urine}OBR|1\r{hb}\r{blood}OBR|1\rOBX|1|NM|MCV||88|fL|||||F\r"
     );
     assert_eq!(ids(&read(first)), ["B1"]);
+    assert_eq!(ids(&read(count().replace("|CBC", "|C^CBC and urinalysis"))), ["S"]);
 }
 
 #[test]

@@ -1,8 +1,9 @@
 //! Who is who: identifier columns, repeated rows, and the rows that must share a fold.
 
+use std::collections::BTreeSet;
 use std::hash::{BuildHasher, Hash};
 
-use hemalens_lab::{KnownColumns, ReadOptions, Table, parse};
+use hemalens_lab::{KnownColumns, ReadOptions, Table, parse, quoted};
 use hemalens_table::{Cell, DisjointSets};
 use rayon::prelude::*;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
@@ -129,13 +130,25 @@ impl Identity {
         if !found.is_empty() && columns.iter().any(rule_out_chance) { found } else { Vec::new() }
     }
 
+    /// A note for each column of people or groups that has ids which join no rows.
+    pub fn placeholders(&self, table: &Table, rows: &[usize], group: Option<usize>) -> Vec<String> {
+        let columns: BTreeSet<usize> = self.people.iter().copied().chain(group).collect();
+        let note = |column: usize| {
+            let ids = rows.iter().map(|&row| table.text(row, column));
+            let count = ids.filter(|id| !is_group(parse::id_key(id)) && !parse::is_missing(id)).count();
+            let header = quoted(&table.headers()[column]);
+            (count > 1).then(|| format!("{count} rows have a placeholder or a rounded number in {header}, which puts them in no group"))
+        };
+        columns.into_iter().filter_map(note).collect()
+    }
+
     /// Numbers each row's group, or gives none when every row stands alone. Rows that differ only in their
     /// identifiers are likely one person entered twice, so they share a group too.
     pub fn groups(&self, table: &Table, rows: &[usize], group: Option<usize>) -> Option<Vec<u32>> {
         let mut pairs = self.repeats(table, rows, &self.facts);
         for column in self.people.iter().copied().chain(group) {
             let id = |position: usize| {
-                Some(table.text(rows[position], column)).filter(|id| !parse::is_missing(id))
+                Some(parse::id_key(table.text(rows[position], column))).filter(|id| is_group(id))
             };
             let is_shared = share_a_hash(rows.len(), |key, position| {
                 FxBuildHasher.hash_one(id(position).map(|id| fold_into(id, key)))
@@ -155,6 +168,11 @@ impl Identity {
         }
         Some(groups)
     }
+}
+
+/// Groups may be numbered from 0.
+fn is_group(id: &str) -> bool {
+    id == "0" || parse::is_identifier(id)
 }
 
 /// Whole numbers that hardly repeat, and that count upward, fill their range or are too long to be measured.

@@ -147,7 +147,7 @@ impl Cohort {
             age_years: gives(Kind::Age).then(|| people.iter().map(|one| one.age_years).collect()),
             site: identity::site_column(table).filter(|&site| site != target).map(text),
             indices: indices.iter().enumerate().map(index).collect(),
-            notes: notes(table, read_as, &features),
+            notes: [notes(table, read_as, &features), identity.placeholders(table, &rows, group)].concat(),
             rows: rows.iter().map(|row| row + 1).collect(),
             classes,
             features,

@@ -186,7 +186,10 @@ fn value(content: Content<'_>, status: Status) -> (&'static str, Value) {
     match content {
         Content::Text(text) => ("valueString", text.into()),
         Content::Answer(answer) => ("valueBoolean", answer.into()),
-        Content::Present => ("valueCodeableConcept", concept(own::SNOMED, own::PRESENT)),
+        Content::Coded((code, word)) => (
+            "valueCodeableConcept",
+            json!({"coding": [{"system": own::SNOMED, "code": code, "display": word}]}),
+        ),
         Content::NoResult => {
             let reason = if status == Status::Pending { "temp-unknown" } else { "unknown" };
             ("dataAbsentReason", concept("http://terminology.hl7.org/CodeSystem/data-absent-reason", reason))

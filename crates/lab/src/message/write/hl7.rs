@@ -77,7 +77,7 @@ fn write_observation(out: &mut impl Write, number: usize, line: Line<'_>) -> io:
         }
         Content::Text(text) => ("TX", wrapped(&text)),
         Content::Answer(answer) => ("CE", if answer { "Y^Yes^HL70136" } else { "N^No^HL70136" }.to_owned()),
-        Content::Present => ("CE", format!("{}^Present^SCT", own::PRESENT)),
+        Content::Coded((code, word)) => ("CE", format!("{code}^{word}^SCT")),
         Content::NoResult => ("NM", String::new()),
     };
     let (code, label) = (escaped(line.code), escaped(line.label));

@@ -63,8 +63,8 @@ pub(super) enum Content<'a> {
     Quantity(Reading, &'static str),
     Text(std::borrow::Cow<'a, str>),
     Answer(bool),
-    /// There, in an amount that is not known.
-    Present,
+    /// A code of SNOMED CT, with its word.
+    Coded((&'static str, &'static str)),
     NoResult,
 }
 
@@ -82,7 +82,7 @@ pub(super) fn lines<'a>(sample: &'a Sample, answer: &'a Answer<'a>) -> Vec<Line<
     let status = answer.status(sample);
     let line = |system, code, label, content| Line { system, code, label, content, mark: None, status };
     // A pattern such as SS gives HbA as zero, which nobody measured.
-    let lacks_hba = sample.has_pattern && sample.measured(Analyte::Hba) == Some(0.0);
+    let lacks_hba = sample.has_pattern && sample.results.absent.contains(Analyte::Hba);
     let mut lines = Vec::new();
     for analyte in sample.reported().iter().filter(|analyte| *analyte != Analyte::Hba || !lacks_hba) {
         results(sample, analyte, answer, &mut lines);
@@ -130,12 +130,13 @@ fn results<'a>(sample: &Sample, analyte: Analyte, answer: &Answer<'_>, lines: &m
         None => line,
     };
     match (sample.reading(analyte), sample.unusable(analyte)) {
+        _ if sample.results.absent.contains(analyte) => lines.push(local(Content::Coded(own::ABSENT), None)),
         (Some(reading), _) => {
             let ours = answer.flags.iter().find(|(flagged, _)| *flagged == analyte).map(|(_, flag)| *flag);
             let mark = reading.flag.or(ours).map(Mark::Flagged);
             lines.push(coded(local(Content::Quantity(reading, analyte.ucum()), mark)));
         }
-        (_, Some(Unusable::Present)) => lines.push(local(Content::Present, None)),
+        (_, Some(Unusable::Present)) => lines.push(local(Content::Coded(own::PRESENT), None)),
         (_, why) => {
             let is_pending = filing.is_some_and(|filing| filing.pending.contains(analyte));
             let status = if is_pending { Status::Pending } else { Status::Withdrawn };
