@@ -13,7 +13,7 @@ use crate::person::Conventions;
 use crate::profile::Settled;
 use crate::revision::Status;
 use crate::unit::Unit;
-use crate::unread::{Subject, Unread};
+use crate::unread::{Subject, Unread, is_beside_the_point};
 use crate::{Analyte, ColumnSummary, Flag, Profile, ReadOptions, Result, Standing};
 
 #[derive(Clone)]
@@ -198,6 +198,7 @@ impl Dictionary {
         match Subject::of(texts, unit) {
             _ if fact(|field| field == Field::Comment).is_some() => unread(Subject::Remarks),
             Subject::Result(analyte) if self.chosen.contains(&(analyte, String::new())) => None,
+            Subject::Unrelated if texts.iter().any(|text| is_beside_the_point(text)) => None,
             subject => unread(subject),
         }
     }

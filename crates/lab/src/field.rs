@@ -117,6 +117,10 @@ impl Field {
         };
         let by_stem = || {
             let key = name_key(header);
+            // To agree to a transfusion is not to have had one.
+            if ["consent", "accept", "willing"].iter().any(|word| key.contains(word)) {
+                return None;
+            }
             let has_stem =
                 |field: &&Self| FACTS[**field as usize].contains.iter().any(|stem| key.contains(stem));
             Some(Heading { field: *Self::ALL.iter().find(has_stem)?, place: usize::MAX, span: None })

@@ -16,7 +16,7 @@ use crate::person::{Person, mark_control};
 use crate::record::{Entry, Identity, Order, Record, seconds};
 use crate::revision::Status;
 use crate::unit::{self, Checked, Series, Stated, Unit};
-use crate::unread::{Setting, Subject, Unread};
+use crate::unread::{Answer, Setting, Subject, Unread};
 use crate::{Analyte, Comments, Flag, Moment, Panel, Sample, Unusable, qualitative};
 
 #[derive(Clone, Debug)]
@@ -119,6 +119,19 @@ impl Report {
         let cell = cell.into();
         let text = cell.text();
         let text = text.trim();
+        let flagged = match &meaning {
+            Meaning::Result(named) if named.analyte.panel() == Panel::Fraction && cell.is_missing() => {
+                Some(named.analyte.label())
+            }
+            Meaning::Fact(heading)
+                if heading.field.is_qualitative() && Answer::of(text, &dictionary.profile) != Answer::Yes =>
+            {
+                Some(heading.field.key())
+            }
+            _ => None,
+        };
+        let flagged = flagged.filter(|_| flag.is_some() && status != Status::Withdrawn);
+        self.sample.doubts.extend(flagged.map(|name| message!(doubt.flagged, name)));
         match meaning {
             Meaning::Result(named) => {
                 let cell =

@@ -145,9 +145,12 @@ fn member((sample, screening): &Person, genotype_at: Option<usize>) -> Result<Me
         .map(|text| text.trim())
         .filter(|text| !parse::is_missing(text));
     if let Some(dna) = dna {
-        let stated =
+        let stated: Partner =
             dna.parse().map_err(|error| Error::invalid(format!("sample {}: {error}", quoted(&sample.id))))?;
-        partner = partner.with_dna(stated);
+        // A result that finds nothing does not say what was looked for, so it settles no doubt.
+        if assessment.doubts().none().is_some() || stated.is_known_carrier() {
+            partner = partner.with_dna(stated);
+        }
     }
     let basis = Basis::Screened { finding: assessment.finding(), dna: dna.map(str::to_owned) };
     let needs_partner_tested = partner.is_known_carrier() || assessment.test_partner() == Some(true);

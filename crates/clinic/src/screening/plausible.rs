@@ -1,7 +1,7 @@
 //! Values that cannot all be true. A slipped decimal must not pass for a normal count.
 
 use hemalens_lab::Analyte::{self, Hb, Hba2, Hct, Mch, Mchc, Mcv, Rbc};
-use hemalens_lab::{Doubts, Sample, Unusable};
+use hemalens_lab::{Doubts, Panel, Sample, Unusable};
 use hemalens_table::rounded;
 use hemalens_wording::message;
 
@@ -24,6 +24,17 @@ pub(super) fn find(sample: &Sample, rules: &Rules, cautions: &[Caution], doubts:
         || sample.measured(Mch).is_none_or(|mch| mch > MOST_MCH)
     {
         judge_count(sample, rules, cautions, doubts);
+    }
+    if !sample.is_all_measured() {
+        let is_awaited =
+            |it: &Analyte| it.panel() == Panel::Fraction && sample.unusable(*it) == Some(Unusable::NoResult);
+        doubts.extend(
+            sample
+                .reported()
+                .iter()
+                .find(is_awaited)
+                .map(|analyte| message!(doubt.awaited_fraction, analyte)),
+        );
     }
     if sample.reported().contains(Hba2) && age_of(sample) >= 1.0 {
         judge_hba2(sample, doubts);
@@ -78,13 +89,6 @@ fn judge_hba2(sample: &Sample, doubts: &mut Doubts) {
     let has_others = || {
         [Analyte::Hba, Analyte::Hbf].iter().any(|it| sample.measured(*it).is_some_and(|value| value > 0.0))
     };
-    match sample.measured(Hba2) {
-        Some(value) if value < LEAST_HBA2 && (value > 0.0 || has_others()) => {
-            doubts.raise(message!(doubt.low_hba2, value))
-        }
-        None if sample.unusable(Hba2) == Some(Unusable::NoResult) => {
-            doubts.raise(message!(doubt.awaited_hba2))
-        }
-        _ => {}
-    }
+    let low = sample.measured(Hba2).filter(|value| *value < LEAST_HBA2 && (*value > 0.0 || has_others()));
+    doubts.extend(low.map(|value| message!(doubt.low_hba2, value)));
 }

@@ -61,7 +61,7 @@ proptest! {
     #[test]
     fn a_doubt_clears_nobody_and_removes_no_referral_or_risk(mut sample in any_sample()) {
         let before = assess(&sample);
-        sample.doubts.raise(message!(doubt.awaited_hba2));
+        sample.doubts.raise(message!(doubt.baby));
         let after = assess(&sample);
         prop_assert_ne!(after.refer(), Some(false));
         if before.refer() == Some(true) {

@@ -11,7 +11,7 @@ use super::mapping::{Mapping, unit_in_header};
 use crate::field::Field;
 use crate::naming::{self, Named};
 use crate::profile::Settled;
-use crate::unread::{Habit, Setting, Subject, Unread, names_a_reference};
+use crate::unread::{Habit, Setting, Subject, Unread, is_beside_the_point};
 use crate::{Analyte, Panel, Profile, ReadOptions, Sample, Standing, Tables};
 
 /// What `screen` writes, which says nothing new when its output is screened again.
@@ -52,6 +52,13 @@ pub(crate) fn others(mapping: &Mapping, layout: &Layout, rows: &Rows, options: &
             Some(Field::Comment) => Subject::Remarks,
             Some(Field::Genotype) if !is_used => Subject::Hemoglobin,
             Some(Field::Origin | Field::Specimen) => Subject::Unrelated,
+            Some(Field::Name)
+                if [Field::AgeYears, Field::AgeAndSex, Field::BirthDate]
+                    .iter()
+                    .all(|age| mapping.column(*age).is_none()) =>
+            {
+                Subject::Name
+            }
             Some(_) => return None,
             None if is_used => return Some(Other::Used(column)),
             None if options.profile.settled(header) == Some(Settled::Ignored) => {
@@ -60,7 +67,7 @@ pub(crate) fn others(mapping: &Mapping, layout: &Layout, rows: &Rows, options: &
             None if is_our_output && OUR_COLUMNS.split_whitespace().any(|ours| ours == header) => {
                 return Some(Other::Ignored(column));
             }
-            None if names_a_reference(header) => return Some(Other::Ignored(column)),
+            None if is_beside_the_point(header) => return Some(Other::Ignored(column)),
             None if mapping.copies_of_hb.contains(&column) => Subject::Unrelated,
             None => match Subject::of(&[header], &unit).beside(has_fractions) {
                 Subject::Result(analyte) if options.chosen(analyte.key()) == Some("") => {
@@ -79,7 +86,7 @@ pub(crate) fn others(mapping: &Mapping, layout: &Layout, rows: &Rows, options: &
 
 impl Other {
     pub fn speaks_of_hemoglobin(&self) -> bool {
-        matches!(self, Self::Watched(watched) if !matches!(watched.unread.subject, Subject::Unrelated | Subject::Unknown(_)))
+        matches!(self, Self::Watched(watched) if !matches!(watched.unread.subject, Subject::Unrelated | Subject::Name | Subject::Unknown(_)))
     }
 
     pub fn into_watched(self) -> Option<Watched> {
@@ -90,7 +97,7 @@ impl Other {
 impl Watched {
     fn new(column: usize, mut unread: Unread, rows: &Rows, profile: &Profile) -> Self {
         let mut harmless = FxHashSet::default();
-        if unread.subject != Subject::Unrelated {
+        if !matches!(unread.subject, Subject::Unrelated | Subject::Name) {
             unread.style = NumberStyle::of(rows.cells(column))
                 .or_else(|| NumberStyle::of(rows.first_cells().take(1000)));
             unread.habit = Habit::of(rows.cells(column), unread.style, profile);

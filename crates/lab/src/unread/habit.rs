@@ -6,7 +6,7 @@ use hemalens_table::parse::{DateError, DateStyle, NumberStyle, today};
 use jiff::civil::Date;
 use rustc_hash::FxHashMap;
 
-use super::remark::Answer;
+use super::answer::Answer;
 use crate::Profile;
 
 /// Fewer rows show no habit.
@@ -64,6 +64,10 @@ impl Habit {
         self.quiet > 0 && 2 * self.quiet >= self.rows
     }
 
+    pub(super) fn is_unknown(&self) -> bool {
+        self.rows < ENOUGH
+    }
+
     /// Whether its cells answer a question.
     pub(super) fn holds_answers(&self) -> bool {
         self.has_no
@@ -73,10 +77,10 @@ impl Habit {
         self.has_old_dates
     }
 
-    /// Whether nearly everybody says yes, as to consent.
-    pub(super) fn is_yes_for_all(&self) -> bool {
+    /// Whether most people say yes, as to consent.
+    pub(super) fn is_yes_for_most(&self) -> bool {
         let ones = self.numbers.iter().filter(|number| **number == 1.0).count();
-        self.rows >= MANY && 10 * (self.yes + ones) >= 9 * self.rows
+        self.rows >= MANY && 2 * (self.yes + ones) >= self.rows
     }
 
     pub(super) fn is_zero_or_one(&self) -> bool {

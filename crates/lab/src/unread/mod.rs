@@ -4,15 +4,20 @@
 //! against its sample. The words are in `vocabulary.toml`; a word that is not there is safe, since what is not
 //! understood raises a doubt.
 
+mod answer;
+mod clause;
 mod habit;
 mod number;
 mod remark;
+mod sense;
 mod subject;
 mod vocabulary;
 mod weigh;
 
+pub(crate) use answer::Answer;
 pub(crate) use habit::Habit;
-pub(crate) use remark::{Answer, Strictness, is_alarming, is_understood};
-pub(crate) use subject::{Subject, is_unrelated, names_a_reference, names_a_repeat};
+pub(crate) use remark::{Strictness, is_alarming};
+pub(crate) use sense::is_understood;
+pub(crate) use subject::{Subject, is_beside_the_point, is_unrelated, names_a_repeat};
 pub(crate) use vocabulary::{Phrases, Token, tokens};
 pub(crate) use weigh::{Setting, Unread};

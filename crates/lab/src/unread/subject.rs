@@ -16,7 +16,11 @@ pub(crate) enum Subject {
     Result(Analyte),
     /// Some test of hemoglobin, or of its genes. Only a plain negative is negative.
     Hemoglobin,
+    /// A transfusion or a transplant. Only a plain no is no.
+    History,
     Remarks,
+    /// The person's own, which is never quoted.
+    Name,
     Unrelated,
     /// Nothing is known but, perhaps, that its numbers are a span of time.
     Unknown(Option<Span>),
@@ -30,15 +34,17 @@ impl Subject {
         {
             return Self::Window(window);
         }
-        if naming::is_look_alike(names) {
+        if naming::is_look_alike(names)
+            && !names.iter().any(|name| VOCABULARY.histories.any_in(&tokens(name)))
+        {
             return Self::Unrelated;
         }
         let subjects: Vec<_> = names.iter().map(|name| Self::of_name(name, unit)).collect();
         let weight = |subject: &Self| match subject {
             Self::Window(_) | Self::Result(_) => 4,
-            Self::Hemoglobin => 3,
+            Self::Hemoglobin | Self::History => 3,
             Self::Remarks => 2,
-            Self::Unrelated => 1,
+            Self::Unrelated | Self::Name => 1,
             Self::Unknown(_) => 0,
         };
         subjects.into_iter().max_by_key(weight).unwrap_or(Self::Unknown(None))
@@ -48,12 +54,11 @@ impl Subject {
         let spaced = spaced(&name[..name.floor_char_boundary(200)]);
         let (words, vocabulary) = (tokens(&spaced), &*VOCABULARY);
         let (unrelated, is_aside) = (vocabulary.unrelated.any_in(&words), vocabulary.asides.any_in(&words));
-        let is_history = words
-            .iter()
-            .any(|word| word.folded.starts_with(b"transf") && !word.folded.starts_with(b"transfe"));
+        // Alone, BT is as often the bleeding time.
+        let is_history = vocabulary.histories.any_in(&words) && !matches!(&words[..], [only] if only.is("bt"));
         let is_alarming = vocabulary.alarms.any_in(&words) || vocabulary.analyses.any_in(&words);
         let is_of_another = vocabulary.relatives.any_in(&words);
-        let has_other_sense = unrelated && vocabulary.other_senses.any_in(&words);
+        let has_other_sense = vocabulary.harmless.any_in(&words) || vocabulary.other_genes.any_in(&words);
         let is_field = Field::recognize(name).is_some_and(|heading| {
             !matches!(heading.field, Field::Value | Field::Test | Field::Status | Field::Genotype)
         });
@@ -67,6 +72,7 @@ impl Subject {
             {
                 Self::Unrelated
             }
+            _ if is_history => Self::History,
             Some(analyte) if !is_of_another_kind(unit) || Unit::parse(analyte, unit).is_some() => {
                 Self::Result(analyte)
             }
@@ -104,9 +110,9 @@ impl Subject {
 
     pub fn standing(self) -> Standing {
         match self {
-            Self::Window(_) | Self::Remarks => Standing::Read,
+            Self::Window(_) | Self::Remarks | Self::Name => Standing::Read,
             Self::Unrelated => Standing::Irrelevant,
-            Self::Result(_) | Self::Hemoglobin | Self::Unknown(_) => Standing::Unread,
+            Self::Result(_) | Self::Hemoglobin | Self::History | Self::Unknown(_) => Standing::Unread,
         }
     }
 
@@ -164,10 +170,11 @@ pub(crate) fn names_a_repeat(name: &str) -> bool {
         && !vocabulary.remarks.any_in(&words)
 }
 
-/// Whether a column holds reference ranges, which speak of disease and of nobody.
-pub(crate) fn names_a_reference(name: &str) -> bool {
+/// Whether a column's words are about no hemoglobin of the person's, whatever they are: reference ranges, or other genes.
+pub(crate) fn is_beside_the_point(name: &str) -> bool {
     let name = spaced(name);
     let is_range =
         |word: &Token<'_>| ["range", "ranges", "interval", "intervals"].iter().any(|it| word.is(it));
-    tokens(&name).iter().any(is_range)
+    let words = tokens(&name);
+    words.iter().any(is_range) || VOCABULARY.other_genes.any_in(&words)
 }

@@ -18,19 +18,26 @@ pub(super) static VOCABULARY: LazyLock<Vocabulary> =
 #[serde(deny_unknown_fields)]
 pub(super) struct Vocabulary {
     pub alarms: Phrases,
+    pub histories: Phrases,
     pub alarms_within: String,
+    pub often_misspelled: String,
     pub infancy: Phrases,
-    pub other_senses: Phrases,
+    pub harmless: Phrases,
+    pub of_any_gene: Phrases,
+    pub other_genes: Phrases,
     pub services: Phrases,
-    pub found: Phrases,
+    pub positives: Phrases,
+    pub abnormal: Phrases,
     pub raised: Phrases,
     pub lowered: Phrases,
     pub denials: Phrases,
     pub links: Phrases,
     pub absences: Phrases,
     pub hedges: Phrases,
+    pub caveats: Phrases,
     pub negatives: Phrases,
     pub titles: Phrases,
+    pub cues: Phrases,
     pub remarks: Phrases,
     pub analyses: Phrases,
     pub repeats: Phrases,
@@ -38,6 +45,19 @@ pub(super) struct Vocabulary {
     pub relatives: Phrases,
     pub unrelated: Lexicon,
     pub plain: Lexicon,
+}
+
+impl Vocabulary {
+    /// The short lists whose words may stand in a comment.
+    pub fn lists(&self) -> impl Iterator<Item = &Phrases> {
+        #[rustfmt::skip]
+        let lists = [
+            &self.alarms, &self.histories, &self.infancy, &self.harmless, &self.other_genes, &self.services, &self.positives,
+            &self.abnormal, &self.raised, &self.lowered, &self.denials, &self.links, &self.absences, &self.hedges,
+            &self.caveats, &self.negatives, &self.titles, &self.remarks, &self.analyses, &self.repeats, &self.asides,
+        ];
+        lists.into_iter()
+    }
 }
 
 type Letters = SmallVec<[u8; 32]>;
@@ -52,12 +72,21 @@ impl Token<'_> {
         *self.folded == *word.as_bytes()
     }
 
+    /// `words` are parted by spaces.
+    pub fn is_any(&self, words: &str) -> bool {
+        words.split(' ').any(|word| self.is(word))
+    }
+
+    pub(super) fn is_unspaced(&self) -> bool {
+        is_unspaced(self.written)
+    }
+
     pub fn has_digit(&self) -> bool {
         self.folded.iter().any(u8::is_ascii_digit)
     }
 }
 
-/// A number keeps its decimals, and a mark that modifies a letter stays with it.
+/// A number keeps its decimals, and a mark that modifies a letter stays with it. A plus or an arrow is a word.
 pub(crate) fn tokens(text: &str) -> SmallVec<[Token<'_>; 8]> {
     let bytes = text.as_bytes();
     let is_decimal = |at: usize| {
@@ -74,6 +103,20 @@ pub(crate) fn tokens(text: &str) -> SmallVec<[Token<'_>; 8]> {
                 found.push(Token { written: &text[start..at], folded: fold(&text[start..at]) });
             }
             start = at + c.len_utf8();
+            // A plus that joins two things, as in "12+3" and "CBC + ferritin", says nothing.
+            let next = || text[start..].trim_start();
+            let word = match c {
+                '+' if next().starts_with("ve")
+                    || !next().starts_with(|c: char| c.is_alphanumeric() || c == '+') =>
+                {
+                    "pos"
+                }
+                '✓' | '✔' => "pos",
+                '↑' => "raised",
+                '↓' => "low",
+                _ => continue,
+            };
+            found.push(Token { written: &text[at..start], folded: fold(word) });
         }
     }
     found
@@ -89,7 +132,7 @@ fn is_unspaced(text: &str) -> bool {
 pub(crate) struct Phrases {
     /// By the first letters. The flag says that the last word may have any ending.
     by_start: FxHashMap<Letters, Vec<(Vec<Letters>, bool)>>,
-    unspaced: Vec<String>,
+    pub(super) unspaced: Vec<String>,
 }
 
 impl From<String> for Phrases {
@@ -128,6 +171,13 @@ impl Phrases {
         self.by_start.get(start_of(&first.folded))?.iter().filter(fits).map(|(words, _)| words.len()).max()
     }
 
+    pub(super) fn is_all_of(&self, tokens: &[Token<'_>]) -> bool {
+        match tokens {
+            [only] if only.is_unspaced() => self.unspaced.iter().any(|entry| entry == only.written),
+            _ => self.starting(tokens) == Some(tokens.len()),
+        }
+    }
+
     pub fn has(&self, token: &Token<'_>) -> bool {
         self.starting(std::slice::from_ref(token)).is_some()
     }
@@ -143,7 +193,7 @@ impl Phrases {
 pub(super) struct Lexicon {
     words: FxHashSet<Letters>,
     skeletons: FxHashSet<Letters>,
-    phrases: Phrases,
+    pub phrases: Phrases,
 }
 
 impl From<String> for Lexicon {

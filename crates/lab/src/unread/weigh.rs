@@ -4,12 +4,14 @@ use hemalens_table::Cell;
 use hemalens_table::parse::{self, NumberStyle, Span, Value, today};
 use hemalens_wording::{Message, message};
 
+use super::answer::Answer;
 use super::habit::{Habit, dates_in};
 use super::number::{may_be_fraction, missing_index, would_decide};
-use super::remark::{Answer, Strictness, doubt_in_remark};
+use super::remark::{Strictness, doubt_in_remark};
 use super::subject::Subject;
+use super::vocabulary::{Token, tokens};
 use crate::unit::{Checked, Unit};
-use crate::{Analyte, Bound, Flag, Panel, Profile, Reading, Sample, Word, quoted};
+use crate::{Analyte, Bound, Flag, Panel, Profile, Reading, Sample, quoted};
 
 /// A column or a test that is not read as a result or a fact.
 #[derive(Clone, Debug)]
@@ -18,6 +20,8 @@ pub(crate) struct Unread {
     pub unit: String,
     pub subject: Subject,
     pub habit: Habit,
+    /// For the cells of an unrelated column.
+    pub strictness: Strictness,
     pub style: NumberStyle,
 }
 
@@ -39,7 +43,11 @@ impl Unread {
     pub fn new(name: &str, unit: &str, subject: Subject) -> Self {
         // "Percent" has many spellings, so any word that is no known unit may be one.
         let (name, unit) = (name.to_owned(), if is_measure(unit) { unit.to_owned() } else { String::new() });
-        Self { name, unit, subject, habit: Habit::default(), style: NumberStyle::default() }
+        // A genotype is often written beside the blood group.
+        let is_of_blood =
+            tokens(&name).iter().any(|word| word.is_any("abo rh group grupo groupe grubu bloodgroup type"));
+        let strictness = if is_of_blood { Strictness::Patterns } else { Strictness::Words };
+        Self { name, unit, subject, strictness, habit: Habit::default(), style: NumberStyle::default() }
     }
 
     /// The abnormal peak that a window's cell shows.
@@ -57,10 +65,7 @@ impl Unread {
     ) -> Option<Message> {
         let (text, profile) = (cell.text(), setting.profile);
         let strictness = if setting.is_screened { Strictness::Understood } else { Strictness::Patterns };
-        let in_remark = |strictness| {
-            doubt_in_remark(&text, strictness, sample)
-                .filter(|_| profile.word(&text).is_none_or(|word| word == Word::Yes))
-        };
+        let in_remark = |strictness| doubt_in_remark(&text, strictness, profile, sample);
         let unread = || message!(doubt.unread, name = quoted(&self.name), text = quoted(&text));
         let is_flagged = |flag: Option<Flag>| {
             let is_analyzed = || sample.reported().iter().any(|analyte| analyte.panel() == Panel::Fraction);
@@ -69,9 +74,10 @@ impl Unread {
                     || (matches!(self.unit.as_str(), "" | "%") && is_analyzed()))
         };
         match (self.subject, self.style.value(cell)) {
-            (Subject::Unrelated, _) => in_remark(Strictness::Words),
-            (Subject::Remarks, _) if profile.word(&text) == Some(Word::Yes) => {
-                Some(message!(doubt.remark, text = quoted(&text)))
+            (Subject::Unrelated, _) => in_remark(self.strictness),
+            (Subject::Name, _) => names_a_baby(&text, sample).then(|| message!(doubt.baby)),
+            (Subject::History, _) => {
+                (!matches!(Answer::of(&text, profile), Answer::No | Answer::Nothing)).then(unread)
             }
             (Subject::Remarks, Value::Missing | Value::Absent) => None,
             (Subject::Remarks, _) => in_remark(strictness),
@@ -89,14 +95,14 @@ impl Unread {
                 Answer::Nothing => None,
                 _ if is_flagged(flag) => Some(unread()),
                 Answer::No => None,
-                Answer::Yes => (!self.habit.is_yes_for_all() || self.is_of_hemoglobin()).then(unread),
+                Answer::Yes => (!self.habit.is_yes_for_most() || self.is_of_hemoglobin()).then(unread),
                 Answer::Awaited => self
                     .is_of_hemoglobin()
                     .then(|| message!(doubt.awaited, name = quoted(&self.name), text = quoted(&text))),
                 Answer::Other if self.is_of_hemoglobin() => {
                     (!crate::qualitative::is_plainly_normal(&text)).then(unread)
                 }
-                Answer::Other if setting.is_screened => self.weigh_words(&text, sample),
+                Answer::Other if setting.is_screened => self.weigh_words(&text, profile, sample),
                 Answer::Other => in_remark(strictness),
             },
         }
@@ -131,7 +137,7 @@ impl Unread {
                 && holds_ages
                 && (unit.is_empty() || span.is_some())
         };
-        let is_yes = value == 1.0 && unit.is_empty() && habit.is_zero_or_one() && !habit.is_yes_for_all();
+        let is_yes = value == 1.0 && unit.is_empty() && habit.is_zero_or_one() && !habit.is_yes_for_most();
         let is_share = matches!(unit, "" | "%") && value > 0.0 && !is_upper_bound;
         (!self.is_of_hemoglobin() && is_infant())
             || (is_share
@@ -141,26 +147,54 @@ impl Unread {
     }
 
     /// The cell may be a name or a birth date, so it is quoted only for its alarming words.
-    fn weigh_words(&self, text: &str, sample: &Sample) -> Option<Message> {
+    fn weigh_words(&self, text: &str, profile: &Profile, sample: &Sample) -> Option<Message> {
         let habit = &self.habit;
         if let Some(dates) = dates_in(text) {
             let collected = sample.collected_at.map(|moment| moment.date);
-            let on = collected.or((habit.is_sparse() || habit.holds_birth_dates()).then(today))?;
+            let on = collected
+                .or((habit.is_unknown() || habit.is_sparse() || habit.holds_birth_dates()).then(today))?;
             // A birth within the year, or a transfusion within four months.
             let days = 3..=if sample.age_years.is_none() { 366 } else { 123 };
             let is_recent = dates.iter().any(|date| days.contains(&(on - *date).get_days()));
             return is_recent.then(|| message!(doubt.unread_date, name = quoted(&self.name)));
         }
-        let is_infant = sample.age_years.is_none() && parse::age_years(text).is_some_and(|years| years < 1.0);
+        let span = tokens(text)
+            .iter()
+            .rev()
+            .filter(|word| word.folded.len() > 2)
+            .find_map(|word| Span::named(word.written));
+        let is_infant = match sample.age_years {
+            None => {
+                parse::age_years(text).is_some_and(|years| years < 1.0)
+                    || (text.starts_with(['0', '<']) && span.is_some())
+            }
+            // The unit of the age may stand in a column of its own.
+            Some(age) => Span::named(text)
+                .and(span)
+                .and_then(|span| parse::age_in(age, span))
+                .is_some_and(|years| years < 1.0),
+        };
         let is_odd = || {
             habit.holds_answers() && text.chars().count() < 20
                 || (habit.is_sparse() && text.chars().count() == 1)
-                || (!habit.is_usual(text) && doubt_in_remark(text, Strictness::Understood, sample).is_some())
+                || (!habit.is_usual(text)
+                    && doubt_in_remark(text, Strictness::Understood, profile, sample).is_some())
         };
-        doubt_in_remark(text, Strictness::Patterns, sample).or_else(|| {
+        doubt_in_remark(text, Strictness::Patterns, profile, sample).or_else(|| {
             (is_infant || is_odd()).then(|| message!(doubt.unread_words, name = quoted(&self.name)))
         })
     }
+}
+
+/// A newborn has no name yet, as in "B/O Sunita".
+fn names_a_baby(name: &str, sample: &Sample) -> bool {
+    let is_of = |word: &Token<'_>| word.is_any("of de girl boy");
+    sample.age_years.is_none()
+        && match &tokens(name)[..] {
+            [b, o, ..] if b.is("b") && o.is("o") => true,
+            [first, second, ..] => first.is_any("baby infant newborn rn bebe") && is_of(second),
+            _ => false,
+        }
 }
 
 /// Whether what follows a number in its cell is nothing, or a unit and not a sentence.
