@@ -128,7 +128,7 @@ fn a_bound_or_a_word_counts_only_for_what_it_proves() {
     for (why, expected) in [
         (Unusable::Present, "variant_carrier"),
         (Unusable::Unreadable, "incomplete"),
-        (Unusable::NoResult, "no_evidence"),
+        (Unusable::NoResult, "incomplete"),
     ] {
         let mut sample = adult(&[]);
         sample.set_unusable(Hbs, why);

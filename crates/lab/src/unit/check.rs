@@ -78,9 +78,7 @@ pub(crate) fn check(analyte: Analyte, value: Value, cell: &Cell<'_>, verdict: &V
         Value::Absent if is_fraction => return Some(Checked::ABSENT),
         Value::Unusable(Unusable::NoResult) if analyte.panel() == Panel::Other => return None,
         // Instruments write dashes where there is no peak.
-        Value::Unusable(Unusable::NoResult)
-            if is_fraction && matches!(&*cell.text(), "--" | "---") =>
-        {
+        Value::Unusable(Unusable::NoResult) if is_fraction && matches!(&*cell.text(), "--" | "---") => {
             return None;
         }
         Value::Unusable(why @ Unusable::NoResult) => {

@@ -29,16 +29,15 @@ impl<'a> Clause<'a> {
     }
 
     pub fn is_alarming(&self, sample: &Sample) -> bool {
-        let is_alarm = |at: usize| match self.result_at(at) {
-            Some((analyte, length)) => self.result_decides(analyte, at, length, sample),
-            None => {
-                let infancy = || self.infancy_at(at).filter(|_| sample.age_years.is_none());
-                self.alarm_at(at).or_else(infancy).is_some_and(|length| self.stands(at, length))
-            }
+        let is_alarm = |at: usize| {
+            let infancy = || self.infancy_at(at).filter(|_| sample.age_years.is_none());
+            self.result_at(at)
+                .is_some_and(|(analyte, length)| self.result_decides(analyte, at, length, sample))
+                || self.alarm_at(at).or_else(infancy).is_some_and(|length| self.stands(at, length))
         };
         self.words.len() > MOST_WORDS
             || self.names_a_base_change()
-            || ((0..self.words.len()).any(is_alarm) && !self.is_general())
+            || ((0..self.words.len()).any(is_alarm) && !self.is_general(sample))
     }
 
     /// As in `c.20A>T`.
@@ -49,18 +48,23 @@ impl<'a> Clause<'a> {
     }
 
     /// Whether it is a caveat of every report: "not valid if transfused", or "alpha thalassemia is not excluded".
-    pub fn is_general(&self) -> bool {
+    pub fn is_general(&self, sample: &Sample) -> bool {
         let (words, vocabulary) = (&self.words[..], &*VOCABULARY);
         let first = (0..words.len()).find(|at| self.alarm_at(*at).is_some() || self.result_at(*at).is_some());
         let Some(first) = first else { return false };
         let is_conditional = words[..first].iter().any(|word| word.is("if"))
-            && !words.iter().any(|word| word.is_any("ask check unsure know"));
+            && !words.iter().any(|word| word.is_any("ask check sure unsure know unknown unclear"));
         let is_rule = self.text.contains(['>', '≥'])
-            && words.iter().any(|word| word.is_any("is are suggests indicates"));
+            && words
+                .windows(2)
+                .any(|pair| pair[0].has_digit() && pair[1].is_any("is are suggests indicates"))
+            && self.result_at(first).is_some_and(|(analyte, _)| sample.measured(analyte).is_some());
         let is_caveat = words.iter().any(|word| word.is_any("alpha silent"))
             && vocabulary.caveats.any_in(words)
             && !vocabulary.abnormal.any_in(words);
-        is_conditional || is_rule || is_caveat
+        let is_advice =
+            words.windows(2).any(|pair| pair[0].is_any("if clinically") && pair[1].is("indicated"));
+        is_conditional || (is_advice && words[first].is("dna")) || is_rule || is_caveat
     }
 
     fn alarm_at(&self, at: usize) -> Option<usize> {
@@ -185,7 +189,10 @@ impl<'a> Clause<'a> {
         let is_excused = || {
             self.is_denied(at, length) || self.is_absent(at + length) || self.only_names_a_test(at, length)
         };
-        !self.has_other_sense(at) && (VOCABULARY.hedges.any_in(&self.words) || !is_excused())
+        !self.has_other_sense(at)
+            && (self.words[at].folded[..].first().is_some_and(u8::is_ascii_digit)
+                || VOCABULARY.hedges.any_in(&self.words)
+                || !is_excused())
     }
 
     /// Whether this word may stand between an alarm and its denial.

@@ -97,7 +97,11 @@ impl Habit {
 
     /// Whether all have a whole number, as with ages, codes and serial numbers.
     pub(super) fn counts_things(&self) -> bool {
-        self.rows >= FEW && !self.is_sparse() && self.numbers.iter().all(|number| number.fract() == 0.0)
+        self.rows >= FEW && !self.is_sparse() && self.is_whole()
+    }
+
+    pub(super) fn is_whole(&self) -> bool {
+        self.numbers.iter().all(|number| number.fract() == 0.0)
     }
 
     /// Whether its many numbers are all single digits.

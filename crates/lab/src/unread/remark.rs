@@ -34,7 +34,11 @@ pub(super) fn doubt_in_remark(
         {
             return Some(message!(doubt.remark, text = quoted(text)));
         }
-        if strictness == Strictness::Understood && not_understood.is_none() && !is_understood(&clause.words) && !clause.is_general() {
+        if strictness == Strictness::Understood
+            && not_understood.is_none()
+            && !is_understood(&clause.words)
+            && !clause.is_general(sample)
+        {
             not_understood = Some(message!(doubt.remark_not_understood, text = quoted(text)));
         }
     }
@@ -108,7 +112,7 @@ mod tests {
             sickle trait on screening | Thalassemia screening: HbE trait | wrong blood in tube? | HbF 12,5 | --SEA/aa | \
             1 pint given | BT 2 wks back | no transfusion reaction | not transfused this month | no further transfusion | \
             no transfusion for 2 weeks | HPLC not normal | HPLC abnormal in a diabetic | c.20A>T | CD41/42 | sample clotted | \
-            results invalid | 4/12 old | two bands seen | ask if transfused | alpha trait likely, not excluded";
+            results invalid | 4/12 old | two bands seen | ask if transfused | not sure if transfused | 2 units O neg | HbA2 >4 suggests trait | alpha trait likely, not excluded";
         assert_eq!(misjudged(comments, true), [""; 0]);
     }
 
@@ -143,8 +147,9 @@ mod tests {
             Rh positive | O positive | Alpha thalassemia cannot be excluded | platelet clumps seen | échantillon à jeun | \
             12 weeks pregnant | gestational age 12 weeks | Normocytic normochromic picture | Hypothyroidism | appendicitis | \
             Please correlate clinically. | OK | 空腹 | 地贫筛查阴性 | MRSA carrier | no transfusion in the last 6 months | \
-            Results are not valid if transfused recently | HbA2 >3.5% is suggestive of beta thalassemia trait | \
-            Collected by J. Mbeki | CBC + ferritin | 12+3 weeks | anisocytosis 2+ | sample 2 days old | high risk pregnancy";
+            Results are not valid if transfused recently | \
+            Collected by J. Mbeki | CBC + ferritin | 12+3 weeks | anisocytosis 2+ | sample 2 days old | high risk pregnancy | \
+            Normal hemoglobin present; no hemoglobin variant or beta thalassemia identified | Partner testing not required";
         assert_eq!(misjudged(comments, false), [""; 0]);
     }
 }

@@ -84,7 +84,9 @@ fn says_found(words: &[Token<'_>]) -> bool {
             .starting(&words[at..])
             .or(vocabulary.abnormal.starting(&words[at..]))
             .is_some();
-        is_denied_normal || (is_said && !is_blood_group && !vocabulary.denials.any_in(&words[..at]))
+        let is_of_normal = words[at].is("present") && before.iter().any(|word| word.is("normal"));
+        is_denied_normal
+            || (is_said && !is_blood_group && !is_of_normal && !vocabulary.denials.any_in(&words[..at]))
     };
     (0..words.len().min(300)).any(is_found)
         && (vocabulary.analyses.any_in(words) || !vocabulary.unrelated.any_in(words))

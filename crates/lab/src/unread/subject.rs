@@ -55,7 +55,8 @@ impl Subject {
         let (words, vocabulary) = (tokens(&spaced), &*VOCABULARY);
         let (unrelated, is_aside) = (vocabulary.unrelated.any_in(&words), vocabulary.asides.any_in(&words));
         // Alone, BT is as often the bleeding time.
-        let is_history = vocabulary.histories.any_in(&words) && !matches!(&words[..], [only] if only.is("bt"));
+        let is_history =
+            vocabulary.histories.any_in(&words) && !matches!(&words[..], [only] if only.is("bt"));
         let is_alarming = vocabulary.alarms.any_in(&words) || vocabulary.analyses.any_in(&words);
         let is_of_another = vocabulary.relatives.any_in(&words);
         let has_other_sense = vocabulary.harmless.any_in(&words) || vocabulary.other_genes.any_in(&words);
@@ -78,6 +79,11 @@ impl Subject {
             }
             _ if vocabulary.remarks.any_in(&words) && !is_alarming => Self::Remarks,
             _ if is_alarming => Self::Hemoglobin,
+            _ if matches!(&words[..], [hb, letter, ..] if hb.is("hb") && letter.folded.len() == 1)
+                && !is_of_another_kind(unit) =>
+            {
+                Self::Hemoglobin
+            }
             _ if unrelated
                 || is_field
                 || naming::recognize(name, unit).is_some_and(|named| named.rank >= naming::Rank::Name) =>

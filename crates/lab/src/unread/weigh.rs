@@ -137,7 +137,10 @@ impl Unread {
                 && holds_ages
                 && (unit.is_empty() || span.is_some())
         };
-        let is_yes = value == 1.0 && unit.is_empty() && habit.is_zero_or_one() && !habit.is_yes_for_most();
+        // A test of hemoglobin may be answered by a code, or graded.
+        let is_code = self.is_of_hemoglobin() && value.fract() == 0.0 && value <= 4.0 && habit.is_whole();
+        let is_yes = unit.is_empty()
+            && (is_code || (value == 1.0 && habit.is_zero_or_one() && !habit.is_yes_for_most()));
         let is_share = matches!(unit, "" | "%") && value > 0.0 && !is_upper_bound;
         (!self.is_of_hemoglobin() && is_infant())
             || (is_share

@@ -44,11 +44,14 @@ fn what_could_overturn_a_result_raises_a_doubt_in_every_layout() {
         ("Ward", "Thalassemia day care", ""),
         ("Diagnosis", "D57.3", ""),
         ("Hb pattern", "AF", ""),
+        ("Blood group", "O+ AS", ""),
+        ("PRBC units", "2", ""),
+        ("HbS", "pending", ""),
         ("Umri", "4 months", ""),
     ];
     for (name, cell, unit) in cases {
         for (layout, sample) in everywhere(name, cell, unit).iter().enumerate() {
-            let is_unreadable = sample.unusable(Analyte::HbUnknown).is_some();
+            let is_unreadable = sample.reported().iter().any(|analyte| sample.unusable(analyte).is_some());
             assert!(sample.doubts.any() || is_unreadable, "{name}: {cell}, in layout {layout}");
         }
     }
@@ -73,6 +76,9 @@ fn chemistry_a_differential_and_office_work_hold_nobody() {
         ("Instrument", "Variant II", ""),
         ("Department", "Thalassemia screening", ""),
         ("Comment", "Slightly hemolysed. No history of transfusion", ""),
+        ("Interpretation", "HbA2 >3.5% is suggestive of beta thalassemia trait", ""),
+        ("Consent to transfusion", "yes", ""),
+        ("Factor V Leiden", "heterozygous", ""),
         ("Sickle test", "Négatif", ""),
         ("Sickle test", "-ve", ""),
         ("Genotype", "αα/αα", ""),
