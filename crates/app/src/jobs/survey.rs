@@ -33,7 +33,10 @@ impl Survey {
 
     /// Files that are refused get one too, since it may be what they lack.
     pub fn draft_profile(self) -> Result<String> {
-        let files = self.files.iter().map(Input::rereadable).collect::<Result<_, _>>()?;
+        let files = hemalens_table::read::unpack(&self.files)?
+            .iter()
+            .map(Input::rereadable)
+            .collect::<Result<_, _>>()?;
         let mut survey = Self { files, ..self };
         let refusal = survey.account().err();
         survey.read.needs.is_survey = true;

@@ -182,7 +182,7 @@ fn xlsx_percentages(book: &mut Xlsx<File<'_>>, name: &str) -> Result<FxHashSet<(
 }
 
 /// A sign within quotes, or after a mark that makes it literal, scales nothing.
-fn is_percentage(format: &str) -> bool {
+pub(super) fn is_percentage(format: &str) -> bool {
     let has_sign =
         |part: &str| part.match_indices('%').any(|(at, _)| !part[..at].ends_with(['\\', '_', '*']));
     format.split('"').step_by(2).any(has_sign)

@@ -2,9 +2,8 @@
 
 use super::{html, spreadsheet};
 use crate::parse::name_key;
-use crate::read::choice::Workbook;
+use crate::read::choice::joined;
 use crate::read::header::Catalog;
-use crate::read::lookup::listed;
 use crate::read::size::whole;
 use crate::read::stream::RowStream;
 use crate::{Bytes, Error, Result, quoted};
@@ -22,26 +21,20 @@ pub fn is_markup(start: &str) -> bool {
 pub fn open_markup(text: Bytes, sheet: Option<&str>, catalog: &'static dyn Catalog) -> Result<RowStream> {
     let text = whole(text)?;
     let text = String::from_utf8_lossy(&text);
-    let is_spreadsheet = text.contains("urn:schemas-microsoft-com:office:spreadsheet")
-        && text.contains("Workbook xmlns")
-        || text.contains("<Workbook");
-    let mut tables = if is_spreadsheet { spreadsheet::sheets(&text)? } else { html::tables(&text)? };
-    let names: Vec<_> = tables.iter().map(|(name, _)| name.clone()).collect();
-    if let Some(sheet) = sheet {
-        tables.retain(|(name, _)| name_key(name) == name_key(sheet));
-        if tables.is_empty() {
-            return Err(Error::invalid(format!(
-                "there is no sheet {}; it has {}",
-                quoted(sheet),
-                listed(&names)
-            )));
-        }
+    let is_spreadsheet = ["<Workbook", ":Workbook "].iter().any(|root| text.contains(root));
+    let mut book = if is_spreadsheet { spreadsheet::sheets(&text)? } else { html::tables(&text)? };
+    match sheet {
+        Some(sheet) => book.tables.retain(|(name, _)| name_key(name) == name_key(sheet)),
+        None => book.tables.retain(|(name, _)| !book.hidden.contains(name)),
     }
-    if tables.is_empty() {
-        return Err(Error::invalid(
-            "this XML or HTML has no table in it; save a table as CSV or xlsx, and FHIR as JSON",
-        ));
+    book.hidden.retain(|_| sheet.is_none());
+    if book.tables.is_empty() {
+        return Err(Error::invalid(match sheet.filter(|_| !book.sheets.is_empty()) {
+            Some(sheet) => format!("the file has no table {}, but {}", quoted(sheet), joined(&book.sheets)),
+            None => {
+                "this XML or HTML has no table in it; save a table as CSV or xlsx, and FHIR as JSON".into()
+            }
+        }));
     }
-    let tables = tables.into_iter().map(|(name, rows)| (name, rows.into())).collect();
-    RowStream::of_sheets(Workbook { tables, sheets: names, hidden: Vec::new() }, catalog)
+    RowStream::of_sheets(book, catalog)
 }

@@ -14,7 +14,9 @@ pub(super) struct Grid {
     /// Each column's cell, and the last row that it holds for.
     cells: Vec<(Cell<'static>, usize)>,
     column: usize,
+    /// How many cells with something in them start in this row, and whether any starts in each column.
     filled: usize,
+    has_own: Vec<bool>,
 }
 
 impl Grid {
@@ -41,6 +43,8 @@ impl Grid {
         }
         room.take(across.saturating_mul(size(&cell)))?;
         self.filled += usize::from(!cell.is_empty());
+        self.has_own.resize(self.has_own.len().max(end), false);
+        self.has_own[start] |= !cell.is_empty();
         self.cells.resize(self.cells.len().max(end), (Cell::Empty, 0));
         self.cells[start..end].fill((cell, self.line.saturating_add(down.max(1) - 1)));
         self.column = end;
@@ -53,7 +57,7 @@ impl Grid {
         let held = self.cells.iter().map(|(cell, last)| if *last >= self.line { cell } else { &Cell::Empty });
         room.take(held.clone().map(size).sum())?;
         let mut said = held.clone().filter(|cell| !cell.is_empty());
-        if let Some(first) = said.next() {
+        if let Some(first) = said.next().filter(|_| self.filled > 0) {
             // A title across the table is said once, or it would pass for a header.
             let is_title = self.filled == 1 && held.len() > 1 && held.clone().all(|cell| cell == first);
             self.rows.push(self.line, held.take(if is_title { 1 } else { MOST_COLUMNS }));
@@ -72,8 +76,19 @@ impl Grid {
         Ok(())
     }
 
+    /// A report's fine grid has columns and rows that only widen the cells before them, and say nothing twice.
     pub fn finish(mut self, room: &mut Room) -> Result<Rows> {
-        self.end_group(room).map(|()| self.rows)
+        self.end_group(room)?;
+        if !self.has_own.contains(&false) {
+            return Ok(self.rows);
+        }
+        let mut rows = Rows::default();
+        for row in self.rows.iter() {
+            let own =
+                (0..row.cell_count()).map(|at| if self.has_own[at] { row.cell(at) } else { Cell::Empty });
+            rows.push(row.line, own);
+        }
+        Ok(rows)
     }
 }
 

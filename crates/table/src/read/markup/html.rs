@@ -3,6 +3,7 @@
 use html5gum::{DefaultEmitter, StartTag, Token, Tokenizer};
 
 use super::grid::{Grid, cut_short};
+use crate::read::choice::Workbook;
 use crate::read::rows::Rows;
 use crate::read::size::Room;
 use crate::read::values::UNREADABLE;
@@ -10,22 +11,22 @@ use crate::{Error, Result};
 
 const DEEPEST: usize = 64;
 
-pub(super) fn tables(page: &str) -> Result<Vec<(String, Rows)>> {
+pub(super) fn tables(page: &str) -> Result<Workbook> {
     let mut emitter = DefaultEmitter::default();
     emitter.naively_switch_states(true);
-    let mut reader = Reader { open: Vec::new(), tables: Vec::new(), room: Room::for_file(page.len()) };
-    let mut is_code = false;
+    let mut reader =
+        Reader { open: Vec::new(), tables: Vec::new(), hidden: None, room: Room::for_file(page.len()) };
     for Ok(token) in Tokenizer::new_with_emitter(page, emitter) {
         match token {
-            Token::StartTag(tag) => {
-                is_code = matches!(&tag.name[..], b"script" | b"style");
-                reader.start(&tag)?;
-            }
+            Token::StartTag(tag) => reader.start(&tag)?,
             Token::EndTag(tag) => {
-                is_code = false;
+                reader.hidden = reader.hidden.take().and_then(|(name, depth)| match *tag.name == name {
+                    true => (depth > 1).then(|| (name, depth - 1)),
+                    false => Some((name, depth)),
+                });
                 reader.end(&tag.name)?;
             }
-            Token::String(text) if !is_code => reader.write(&String::from_utf8_lossy(&text)),
+            Token::String(text) => reader.write(&String::from_utf8_lossy(&text)),
             _ => {}
         }
     }
@@ -38,13 +39,17 @@ pub(super) fn tables(page: &str) -> Result<Vec<(String, Rows)>> {
     while !reader.open.is_empty() {
         reader.end_table()?;
     }
-    Ok(reader.tables.into_iter().zip(1..).map(|(rows, number)| (format!("table {number}"), rows)).collect())
+    let sheets: Vec<_> = (1..=reader.tables.len()).map(|number| format!("table {number}")).collect();
+    let tables = sheets.iter().cloned().zip(reader.tables.into_iter().map(Rows::into)).collect();
+    Ok(Workbook { tables, sheets, hidden: Vec::new() })
 }
 
 struct Reader {
     /// The innermost is last.
     open: Vec<OpenTable>,
     tables: Vec<Rows>,
+    /// The element whose text is not shown, such as a key to sort by, and how many of its name are open.
+    hidden: Option<(Vec<u8>, usize)>,
     room: Room,
 }
 
@@ -52,14 +57,24 @@ struct Reader {
 struct OpenTable {
     grid: Grid,
     is_in_row: bool,
-    /// Its text so far, and the columns and rows that it spans.
+    /// Its text so far, and the columns and rows that it spans. A hidden cell spans no column.
     cell: Option<(String, usize, usize)>,
+    /// They go after the row's other cells, since they may have no header above them.
+    hidden_cells: Vec<(String, usize)>,
 }
 
 impl Reader {
     fn start(&mut self, tag: &StartTag<()>) -> Result<()> {
         let attribute =
             |name: &str| tag.attributes.get(name.as_bytes()).map(|value| String::from_utf8_lossy(value));
+        let style = attribute("style").unwrap_or_default().to_ascii_lowercase().replace(' ', "");
+        let is_hidden = attribute("hidden").is_some() || style.contains("display:none");
+        match (&mut self.hidden, &tag.name[..]) {
+            (Some((name, depth)), _) => *depth += usize::from(*name == *tag.name),
+            (None, name @ (b"script" | b"style")) => self.hidden = Some((name.to_vec(), 1)),
+            (None, name @ (b"span" | b"div")) if is_hidden => self.hidden = Some((name.to_vec(), 1)),
+            _ => {}
+        }
         match &tag.name[..] {
             b"table" => {
                 // Only a cell can hold a table.
@@ -86,8 +101,9 @@ impl Reader {
                 };
                 // As in browsers, a span of no rows reaches to the end of their group.
                 let down = span("rowspan").map_or(1, |rows| if rows == 0 { usize::MAX } else { rows });
+                let across = if is_hidden { 0 } else { span("colspan").unwrap_or(1).clamp(1, 1000) };
                 if let Some(table) = self.open.last_mut() {
-                    table.cell = Some((String::new(), span("colspan").unwrap_or(1).clamp(1, 1000), down));
+                    table.cell = Some((String::new(), across, down));
                 }
             }
             // Neither a power of ten nor a footnote's mark is a further digit.
@@ -107,12 +123,21 @@ impl Reader {
         match name {
             b"table" => self.end_table()?,
             b"td" | b"th" | b"tr" | b"thead" | b"tbody" | b"tfoot" => {
+                self.hidden = None;
                 let Some(table) = self.open.last_mut() else { return Ok(()) };
                 if let Some((text, across, down)) = table.cell.take() {
                     let text = text.split_whitespace().collect::<Vec<_>>().join(" ");
-                    table.grid.place(text.into(), across, down, &mut self.room)?;
+                    match across {
+                        0 => table.hidden_cells.push((text, down)),
+                        _ => table.grid.place(text.into(), across, down, &mut self.room)?,
+                    }
                 }
-                table.is_in_row &= matches!(name, b"td" | b"th");
+                if !matches!(name, b"td" | b"th") {
+                    table.is_in_row = false;
+                    for (text, down) in table.hidden_cells.drain(..) {
+                        table.grid.place(text.into(), 1, down, &mut self.room)?;
+                    }
+                }
                 if name.len() > 2 {
                     table.grid.end_group(&mut self.room)?;
                 }
@@ -131,20 +156,32 @@ impl Reader {
 
     /// Within a cell, a table of one row only lays out that cell's text.
     fn end_table(&mut self) -> Result<()> {
-        self.end(b"td")?;
+        self.end(b"tr")?;
         let Some(table) = self.open.pop() else { return Ok(()) };
         let rows = table.grid.finish(&mut self.room)?;
         if rows.len() == 1 && !self.open.is_empty() {
             rows.row(0).filled().for_each(|text| self.write(&format!(" {text} ")));
         } else if !rows.is_empty() {
             self.write(&format!(" {UNREADABLE} "));
-            self.tables.push(rows);
+            self.keep(rows);
         }
         Ok(())
     }
 
+    /// A table that starts as the one before it does is that table's next page.
+    fn keep(&mut self, rows: Rows) {
+        let top = rows.row(0);
+        let goes_on = |last: &&mut Rows| top.filled().count() > 1 && last.row(0).texts().eq(top.texts());
+        let Some(last) = self.tables.last_mut().filter(goes_on) else { return self.tables.push(rows) };
+        let before = last.row(last.len() - 1).line;
+        for row in rows.iter() {
+            last.push(before + row.line, row.texts());
+        }
+    }
+
     fn write(&mut self, text: &str) {
-        if let Some((cell, ..)) = self.open.last_mut().and_then(|table| table.cell.as_mut()) {
+        let table = self.open.last_mut().filter(|_| self.hidden.is_none());
+        if let Some((cell, ..)) = table.and_then(|table| table.cell.as_mut()) {
             cell.push_str(text);
         }
     }

@@ -6,22 +6,23 @@ use quick_xml::events::{BytesStart, Event};
 use rustc_hash::FxHashSet;
 
 use super::grid::{Grid, cut_short};
-use crate::read::rows::Rows;
+use crate::read::choice::Workbook;
+use crate::read::sheet::{CellNote, Sheet};
 use crate::read::size::Room;
+use crate::read::workbook::is_percentage;
 use crate::{Cell, Error, Result};
 
-pub(super) fn sheets(text: &str) -> Result<Vec<(String, Rows)>> {
+pub(super) fn sheets(text: &str) -> Result<Workbook> {
     let (mut xml, mut book, mut room) =
         (quick_xml::Reader::from_str(text), Book::default(), Room::for_file(text.len()));
     xml.config_mut().expand_empty_elements = true;
     loop {
         match xml.read_event().map_err(damaged)? {
-            // A note on a cell has data of its own.
-            Event::Start(tag) if tag.local_name().as_ref() == "Comment" => {
-                xml.read_to_end(tag.name()).map_err(damaged)?;
-            }
             Event::Start(tag) => book.start(&tag, &mut room)?,
-            Event::End(tag) if tag.local_name().as_ref() == "Workbook" => return Ok(book.sheets),
+            Event::End(tag) if tag.local_name().as_ref() == "Workbook" => {
+                let sheets = book.sheets.iter().map(|(name, _)| name.clone()).collect();
+                return Ok(Workbook { tables: book.sheets, sheets, hidden: book.hidden });
+            }
             Event::End(tag) => book.end(tag.local_name().as_ref(), &mut room)?,
             Event::Text(text) => book.write(&text),
             Event::CData(text) => book.write(&text),
@@ -34,21 +35,23 @@ pub(super) fn sheets(text: &str) -> Result<Vec<(String, Rows)>> {
 
 #[derive(Default)]
 struct Book {
-    sheets: Vec<(String, Rows)>,
+    sheets: Vec<(String, Sheet)>,
+    hidden: Vec<String>,
     /// The styles that show 0.31 as 31%, and the style being described.
     percents: FxHashSet<String>,
     style: String,
-    sheet: Sheet,
+    sheet: OpenSheet,
     cell: OpenCell,
     /// The text of the element that is being read, if it is wanted.
     text: Option<String>,
 }
 
 #[derive(Default)]
-struct Sheet {
+struct OpenSheet {
     name: String,
     is_hidden: bool,
     grid: Grid,
+    notes: Vec<CellNote>,
     /// In order: the end of each run of columns, and whether its style shows percents.
     columns: Vec<(usize, bool)>,
     row_is_percent: Option<bool>,
@@ -60,6 +63,7 @@ struct OpenCell {
     down: usize,
     is_percent: bool,
     kind: String,
+    is_in_note: bool,
     content: Option<Cell<'static>>,
 }
 
@@ -74,7 +78,7 @@ impl Book {
         let count =
             |name| attribute(name).and_then(|count| count.trim().parse::<u32>().ok()).unwrap_or(0) as usize;
         let is_percent = attribute("StyleID").map(|style| self.percents.contains(&style));
-        let Sheet { grid, columns, row_is_percent, .. } = &mut self.sheet;
+        let OpenSheet { grid, columns, row_is_percent, .. } = &mut self.sheet;
         match tag.local_name().as_ref() {
             "Style" => {
                 self.style = attribute("ID").unwrap_or_default();
@@ -82,12 +86,15 @@ impl Book {
                     self.percents.insert(self.style.clone());
                 }
             }
-            "NumberFormat" if attribute("Format").is_some_and(|format| shows_percent(&format)) => {
+            "NumberFormat"
+                if attribute("Format")
+                    .is_some_and(|format| format == "Percent" || is_percentage(&format)) =>
+            {
                 self.percents.insert(std::mem::take(&mut self.style));
             }
             "NumberFormat" => drop(self.percents.remove(&std::mem::take(&mut self.style))),
             "Worksheet" => {
-                self.sheet = Sheet { name: attribute("Name").unwrap_or_default(), ..Sheet::default() }
+                self.sheet = OpenSheet { name: attribute("Name").unwrap_or_default(), ..OpenSheet::default() }
             }
             "Column" => {
                 let start = columns.last().map_or(0, |(end, _)| *end).max(count("Index").saturating_sub(1));
@@ -113,6 +120,7 @@ impl Book {
             "Data" | "Visible" => {
                 (self.cell.kind, self.text) = (attribute("Type").unwrap_or_default(), Some(String::new()))
             }
+            "Comment" => self.cell.is_in_note = true,
             "Sup" => self.write("^"),
             _ => {}
         }
@@ -121,6 +129,12 @@ impl Book {
 
     fn end(&mut self, name: &str, room: &mut Room) -> Result<()> {
         match name {
+            "Data" if self.cell.is_in_note => {
+                let (line, column) = (self.sheet.grid.line(), self.sheet.grid.column());
+                let words = self.text.take().map(|text| Vec::from_iter(text.split_whitespace()).join(" "));
+                self.sheet.notes.extend(words.map(|text| CellNote { line, column, text }));
+            }
+            "Comment" => self.cell.is_in_note = false,
             "Data" => self.cell.content = self.text.take().map(|text| self.cell.typed(text.trim())),
             "Visible" => self.sheet.is_hidden = self.text.take().is_some_and(|text| text.contains("Hidden")),
             "Cell" if self.sheet.grid.line() == 0 => return Err(damaged("a cell is in no row")),
@@ -129,9 +143,12 @@ impl Book {
                 self.sheet.grid.place(content.into(), across, down, room)?;
             }
             "Worksheet" => {
-                let Sheet { name, is_hidden, grid, .. } = std::mem::take(&mut self.sheet);
+                let OpenSheet { name, is_hidden, grid, notes, .. } = std::mem::take(&mut self.sheet);
                 let rows = grid.finish(room)?;
-                self.sheets.extend((!is_hidden && !rows.is_empty()).then_some((name, rows)));
+                if !rows.is_empty() {
+                    self.hidden.extend(is_hidden.then(|| name.clone()));
+                    self.sheets.push((name, Sheet { notes, ..rows.into() }));
+                }
             }
             _ => {}
         }
@@ -159,11 +176,6 @@ impl OpenCell {
             _ => text.to_owned().into(),
         }
     }
-}
-
-/// A sign in quotes or after a backslash is only printed.
-fn shows_percent(format: &str) -> bool {
-    format == "Percent" || format.split('"').step_by(2).any(|bare| bare.replace("\\%", "").contains('%'))
 }
 
 fn damaged(error: impl std::fmt::Display) -> Error {

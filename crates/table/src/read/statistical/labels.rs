@@ -9,8 +9,8 @@ use arrow_schema::Field;
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::Encoding;
 
-use super::dataset::{Code, Dataset, Variable, damaged};
-use crate::parse::{Span, is_unknown};
+use super::dataset::{Code, Dataset, Labels, Variable, damaged};
+use crate::parse::{Span, is_unknown, sex, yes_no};
 use crate::read::arrow::ArrowSource;
 use crate::read::header::Catalog;
 use crate::read::size::Room;
@@ -115,7 +115,7 @@ impl Writer {
         if labels.is_empty() && written.is_none() {
             return Ok(Arc::new(Float64Array::from(numbers)));
         }
-        let scale = Scale::of(&numbers, |number| label_of(&Code::number(number)).is_some());
+        let scale = Scale::of(&numbers, &labels);
         for number in &mut numbers {
             let label = label_of(&Code::number(*number)).map(|label| self.text(label)).transpose()?;
             let label = label.as_deref().map(|label| without_code(label.trim(), *number));
@@ -146,12 +146,15 @@ enum Scale {
 
 impl Scale {
     /// Categories have labels, but for a stray code or so. Among measurements a label is the exception.
-    fn of(numbers: &[f64], has_label: impl Fn(f64) -> bool) -> Self {
+    fn of(numbers: &[f64], labels: &Labels) -> Self {
         let mut distinct: Vec<f64> = numbers.iter().copied().filter(|number| number.is_finite()).collect();
         distinct.sort_unstable_by(f64::total_cmp);
         distinct.dedup();
-        let bare: Vec<f64> = distinct.iter().copied().filter(|number| !has_label(*number)).collect();
-        let are_stray = 2 * bare.len() < distinct.len() && bare.iter().all(|number| number.fract() == 0.0);
+        let bare = Vec::from_iter(
+            distinct.into_iter().filter(|number| !labels.contains_key(&Code::number(*number))),
+        );
+        let are_fewer = matches!(labels.keys().nth(bare.len()), Some(Code::Number(_)));
+        let are_stray = are_fewer && bare.iter().all(|number| number.fract() == 0.0);
         match (bare.first(), bare.last()) {
             (Some(&least), Some(&most)) if !are_stray => Self::Measured(least, most),
             _ => Self::Categories,
@@ -162,7 +165,8 @@ impl Scale {
 /// Whether a labelled number among measurements means itself, as 80 for "80 and over" does. Else it is a code, as 99
 /// for "refused" is, or a bound, as 5 for "<5" is, and its label takes its place.
 fn is_measured(number: f64, label: &str, least: f64, most: f64) -> bool {
-    if label.starts_with(['<', '>', '≤', '≥']) {
+    let is_answer = sex(label).is_some() || yes_no(label).is_some_and(|is_yes| is_yes || number != 0.0);
+    if is_answer || label.starts_with(['<', '>', '≤', '≥']) {
         return false;
     }
     let written = number.to_string();
