@@ -59,6 +59,7 @@ HEADERS = [
     "Sample,Count,,,Fractions (%),,\nID,Hb,MCV,MCH,A2,F,S\n",
     "id,Hb,MCV,MCH,HPLC,,\n,,,,A2,F,S\n,g/dL,fL,pg,%,%,%\n",
     "id,Hb,MCV,MCH,HPLC,,\n,g/dL,fL,pg,A2,F,S\n",
+    "id,Hb,MCV,MCH,HPLC,,\n,,,,A2,F,S\n,12-16,80-100,27-33,2-3.5,<1,\n",
     "Clinic list,,,,,,\nid,Results,,,,,\n,Count,,,HPLC,,\n,Hb,MCV,MCH,HbA2,HbF,HbS\n",
     "id,Hb,MCV,MCH,HbA2,HbF,HbS\nnamba,damu,ukubwa,uzito,aina mbili,aina ya mtoto,selimundu\n",
     ",,Department of Transfusion Medicine,,,,\nid,Hb,MCV,MCH,HbA2,HbF,HbS\n",
@@ -87,6 +88,8 @@ def test_a_group_completes_the_names_below_it(convert):
     assert (row["transfused_on"], row["age_years"], row.get("collected_at")) == ("2025-01-05", 0.5, None)
     (row,) = convert("id,MCV,History\n,,Transfused\nK7,86,yes\n")
     assert row["transfused_on"]
+    (row,) = convert("id,MCV,Variant,\n,,Name,%\nK7,86,HbS,\n")
+    assert row["doubts"] or row["unquantified"]
 
 
 @pytest.mark.parametrize("header", ["id,Hb,MCV,{},\n,,,Hb,MCV\n", ",,,{},\nid,Hb,MCV,Hb,MCV\n"])
@@ -114,6 +117,9 @@ def test_a_cohorts_columns_keep_their_own_names(hemalens):
     options = ("describe", "-", "--target", "label", "--format", "json")
     expected = hemalens(*options, stdin="dose,left,right,label\n" + rows).stdout
     assert hemalens(*options, stdin="dose,Grip,,label\n,left,right,\n" + rows).stdout == expected
+    assert (
+        hemalens(*options, stdin="dose,left,right,label\nDosis,links,rechts,Ziel\n" + rows).stdout == expected
+    )
 
 
 VISITS = [["MRN", "Transfused", "MCV", "HbF"], ["H1", "yes", 88, 0.4], [None, None, 89, 0.12]]
@@ -254,6 +260,12 @@ def test_a_turned_table_keeps_the_persons_details(convert):
         ("H1", "2025-01-05"),
         ("H1", "2025-02-07"),
     ]
+    remarked = convert("Test,K7,K8,K9,Remarks\nHb,13,14,pending,\nMCV,85,87,pending,one was transfused\n")
+    assert [(row["id"], "transfused" in row["doubts"]) for row in remarked] == [
+        ("K7", True),
+        ("K8", True),
+        ("K9", True),
+    ]
     workups = "Test,W1,W2\nProtein C,95,41\nAntithrombin,99,102\n"
     assert convert(workups, command="thrombophilia") == convert(
         "id,Protein C,Antithrombin\nW1,95,99\nW2,41,102\n", command="thrombophilia"
@@ -302,7 +314,18 @@ def test_a_long_tables_last_number_is_held_against_its_kind(cleared):
     start = "id,test,result\nK7,Hb,13.9\nK7,MCH,28.8\nK7,MCV,86"
     fractions = start + "\nK7,HbA,96.9\nK7,HbA2,2.5\nK7,HbF,"
     assert [cleared(content) for content in (start, fractions + "0.6", fractions + "1\n")] == [["K7"]] * 3
-    assert cleared(fractions + "1") == []
+    assert cleared(fractions + "1") == cleared(start + "\nK") == []
+
+
+def test_a_cut_in_a_turned_table(hemalens, cleared):
+    content = "Test,K7,K8,K9\nHb,13.9,13.1,14.2\nMCV,86,90,88\nMCH,28.8,30.1,29.4"
+    assert (cleared(content), cleared(content[:-2])) == (["K7", "K8", "K9"], ["K7", "K8"])
+    assert "cut off" in hemalens("screen", "-", stdin=content[:-7], ok=False).stderr
+
+
+def test_a_cut_work_up_is_in_doubt(convert):
+    rows = convert("id,Protein C,aCL IgG\nW1,95,4.5\nW2,97,4", command="thrombophilia")
+    assert ["may be cut off" in (row["warnings"] or "") for row in rows] == [False, True]
 
 
 LATE = {

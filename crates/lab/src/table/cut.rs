@@ -41,7 +41,8 @@ pub(super) fn doubt_long(rows: &Rows, mapping: &Mapping, meaning: Option<&Meanin
     doubt(rows, is_short, sample);
 }
 
-fn doubt(rows: &Rows, is_short: bool, sample: &mut Sample) {
+/// `is_short` is whether the last number is a result with too few decimals.
+pub(crate) fn doubt(rows: &Rows, is_short: bool, sample: &mut Sample) {
     match rows.open_end() {
         Some(end) if end.sign == Sign::Certain => sample.doubts.raise(message!(doubt.cut_row)),
         Some(end) if is_short => {

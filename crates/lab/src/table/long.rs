@@ -65,6 +65,10 @@ pub(crate) fn read(
         if let Some(at) = groups.current.filter(|_| rows.open_end().is_some()) {
             let last = TestRow::new(rows.row(rows.len() - 1), mapping, &mut groups.dictionary);
             cut::doubt_long(&rows, mapping, last.meaning.as_ref(), &mut groups.reports[at].sample);
+            // The cut may be within the id of the sample above.
+            if at > 0 && groups.reports[at].observations.is_empty() {
+                cut::doubt(&rows, false, &mut groups.reports[at - 1].sample);
+            }
         }
         rows = stream.batch()?;
     }

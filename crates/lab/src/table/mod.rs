@@ -1,7 +1,7 @@
 //! What a table's columns mean (`mapping`), and the samples in its rows (`wide` and `long`).
 
 mod contents;
-mod cut;
+pub(crate) mod cut;
 mod known;
 pub(crate) mod late;
 pub(crate) mod long;

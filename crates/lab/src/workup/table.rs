@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use hemalens_table::parse::{DateStyle, is_identifier, is_missing, is_number, is_unknown};
+use hemalens_table::read::Sign;
 use hemalens_table::{Cell, Parameter};
 use hemalens_wording::message;
 use jiff::civil::Date;
@@ -20,6 +21,7 @@ use crate::dictionary::{Dictionary, Meaning};
 use crate::field::Field;
 use crate::hemostasis::{self, Kind, Mark, Scale, Template, Test, Topic, Value};
 use crate::revision::Status;
+use crate::table::cut;
 use crate::table::long::TestRow;
 use crate::table::mapping::{FieldColumn, Mapping, field_columns, numbers_the_results};
 use crate::table::people::PeopleColumns;
@@ -65,6 +67,11 @@ pub(super) fn read(
         let (test, mut sample) = (plan.rows.get(row), Sample::default());
         let (mut record, birth) = plan.record(row, &mut sample)?;
         record.row = Some((number, row));
+        if let Some(end) = table.rows().open_end().filter(|_| row + 1 == table.row_count()) {
+            let is_result =
+                plan.columns.contains(&end.column) || plan.mapping.column(Field::Value) == Some(end.column);
+            cut::doubt(table.rows(), is_result && end.sign == Sign::FewDecimals, &mut sample);
+        }
         // Many lists count their patients from 0.
         let written = plan.id.map_or("", |id| table.text(row, id.column));
         let id = Some(written).filter(|id| *id == "0" || is_identifier(id));

@@ -63,10 +63,7 @@ pub(super) fn mark<'a>(
 /// A table with a column for each sample loses something of all of them to a cut.
 pub(super) fn refuse(rows: &Rows, is_in_quotes: bool) -> Result<()> {
     let Some(last) = rows.last() else { return Ok(()) };
-    let (column, width) =
-        (last.cell_count().saturating_sub(1), rows.iter().map(|row| row.width()).max().unwrap_or(0));
-    let is_short = has_few_decimals(last.text(column), last.texts().take(column)) == Some(true);
-    if is_in_quotes || last.cell_count() < width || is_short {
+    if is_in_quotes || rows.iter().any(|row| row.width() > last.cell_count()) {
         let problem = "the file seems cut off here; export it again or, if it is whole, end this line";
         return Err(Error::invalid(problem).at_row(last.line));
     }

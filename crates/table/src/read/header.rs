@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use super::rows::{Row, Rows};
-use crate::parse::{Span, WORDS, is_missing, is_number, name_key};
+use crate::parse::{Span, WORDS, is_interval, is_missing, is_number, name_key};
 use crate::{Cell, Note};
 
 /// What the caller knows of names, by which a header is told from the titles above it and the units below.
@@ -154,7 +154,10 @@ pub(super) fn is_footer(row: Row<'_>) -> bool {
 }
 
 pub(super) fn is_reference_row(row: Row<'_>) -> bool {
-    row.filled().next().is_some_and(|label| WORDS.references.has(label))
+    let intervals = row.filled().filter(|cell| is_interval(cell)).count();
+    let is_limit = |cell: &str| is_interval(cell) || cell.starts_with(['<', '>']);
+    let is_unlabeled = row.text(0).is_empty() && intervals > 1 && row.filled().all(is_limit);
+    is_unlabeled || row.filled().next().is_some_and(|label| WORDS.references.has(label))
 }
 
 /// No table ends in more rows that sum it up.

@@ -147,7 +147,7 @@ pub(super) fn stacks<'a>(levels: &[Row<'a>], merges: &[Merge], width: usize) -> 
 
 /// Each column's name and unit, either of which may be empty. A group is part of the name only where that matters.
 pub(super) fn names(stacks: &[Vec<&str>], catalog: &dyn Catalog) -> Vec<(String, String)> {
-    let (units, words): (Vec<_>, Vec<_>) = stacks
+    let (units, words): (Vec<Option<&str>>, Vec<Vec<&str>>) = stacks
         .iter()
         .map(|stack| {
             let mut stack: Vec<_> = stack.iter().copied().filter(|cell| !cell.is_empty()).collect();
@@ -160,8 +160,9 @@ pub(super) fn names(stacks: &[Vec<&str>], catalog: &dyn Catalog) -> Vec<(String,
     fn groups<'a, 'b>(words: &'a [&'b str]) -> &'a [&'b str] {
         &words[..words.len().saturating_sub(1)]
     }
+    let is_wide = words.iter().flatten().any(|word| catalog.subject(word) == Some(Subject::Result));
     let families: Vec<_> = words.chunk_by(|a, b| groups(a) == groups(b)).collect();
-    let short: Vec<Vec<_>> = families.iter().map(|family| short_names(family, catalog)).collect();
+    let short: Vec<Vec<_>> = families.iter().map(|family| short_names(family, is_wide, catalog)).collect();
 
     // Two groups with the same result in them are of two people or two days, whatever they are called.
     let mut holders = rustc_hash::FxHashMap::<&str, Vec<usize>>::default();
@@ -203,8 +204,8 @@ pub(super) fn names(stacks: &[Vec<&str>], catalog: &dyn Catalog) -> Vec<(String,
     names.into_iter().zip(units.into_iter().zip(&words).map(unit)).collect()
 }
 
-/// The names of neighbors that have the same groups.
-fn short_names(family: &[Vec<&str>], catalog: &dyn Catalog) -> Vec<String> {
+/// The names of neighbors that have the same groups. A table `is_wide` if its header names results.
+fn short_names(family: &[Vec<&str>], is_wide: bool, catalog: &dyn Catalog) -> Vec<String> {
     let known = family.iter().filter_map(|words| catalog.meaning(words.last()?)).count();
     let within = |name: String, group: &&str| {
         let joined = format!("{group} {name}");
@@ -218,12 +219,14 @@ fn short_names(family: &[Vec<&str>], catalog: &dyn Catalog) -> Vec<String> {
         match (theirs.map(|it| it.subject), ours.map(|it| it.subject)) {
             (Some(Subject::Result | Subject::History), Some(Subject::Value)) => (*group).to_owned(),
             (Some(Subject::Result), _) if is_result => name,
-            (Some(_), None) if family.len() == 1 && !is_aside(&name) => (*group).to_owned(),
-            (Some(Subject::Result), _) | (_, Some(Subject::Value | Subject::Unit))
-                if family.len() > 1 && theirs.is_some() =>
+            // Beside columns of results, a "Name" or a "Result" is that of its group.
+            (_, Some(Subject::Test | Subject::Value | Subject::Unit))
+                if is_wide && !WORDS.own.has_a_word_of(group) =>
             {
                 joined
             }
+            (Some(_), None) if family.len() == 1 && !is_aside(&name) => (*group).to_owned(),
+            (Some(Subject::Result), _) if family.len() > 1 => joined,
             // A letter is a peak among peaks, and something else in a differential count.
             (_, Some(_)) if catalog.weight(&name) == 0 && name.len() == 1 && 2 * known < family.len() => {
                 joined

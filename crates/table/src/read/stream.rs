@@ -66,6 +66,8 @@ struct Written {
     /// The header's other rows.
     levels: Vec<Vec<String>>,
     has_started: bool,
+    /// As that of `source`, for rows that were turned.
+    open_end: Option<(usize, bool)>,
     catalog: &'static dyn Catalog,
 }
 
@@ -169,12 +171,19 @@ impl RowStream {
     /// A second stream of a workbook's sheet, from where this one is.
     pub fn copy_of_sheet(&self) -> Option<Self> {
         let Source::Written(written) = &self.source else { return None };
-        let Written { held, source: None, header, levels, has_started, catalog } = &**written else {
+        let Written { held, source: None, header, levels, has_started, catalog, .. } = &**written else {
             return None;
         };
         let (held, header, levels) = (held.clone(), header.clone(), levels.clone());
-        let copy =
-            Written { held, source: None, header, levels, has_started: *has_started, catalog: *catalog };
+        let copy = Written {
+            held,
+            source: None,
+            header,
+            levels,
+            has_started: *has_started,
+            open_end: None,
+            catalog: *catalog,
+        };
         self.layout.sheet.is_some().then(|| Self::new(self.layout.clone(), Source::Written(copy.into())))
     }
 
@@ -212,7 +221,13 @@ impl RowStream {
             }
             if let Some(turned) = transposed::turned(&top, labels, catalog)? {
                 layout.notes.push("each column was read as a sample, and each row as a test".into());
-                return Self::below_header(turned.into(), 0, None, layout, catalog);
+                let mut stream = Self::below_header(turned.into(), 0, None, layout, catalog)?;
+                if let Source::Written(written) = &mut stream.source {
+                    // A sample's line is its column's number.
+                    let last = source.and_then(|source| source.open_end).and(top.rows.last());
+                    written.open_end = last.map(|row| (row.cell_count(), false));
+                }
+                return Ok(stream);
             }
         }
         let at = header::find(&top.rows, catalog).ok_or_else(|| Error::invalid("the file is empty"))?;
@@ -254,13 +269,21 @@ impl RowStream {
             width = width.min(cells);
             layout.cells = Some(cells);
         }
-        let mut stacks = levels::stacks(&levels, &sheet.merges, width);
+        let stacks = levels::stacks(&levels, &sheet.merges, width);
         let names = if levels.len() > 1 {
             levels::names(&stacks, catalog)
         } else {
-            stacks.drain(..).map(|stack| (stack.concat(), String::new())).collect()
+            stacks.iter().map(|stack| (stack.concat(), String::new())).collect()
         };
         for (column, (name, unit)) in names.into_iter().enumerate() {
+            // Of two names that are not known, as in two languages, the first is the column's.
+            let is_own = |it: &str| {
+                !it.is_empty() && stacks.get(column + 1).is_none_or(|next| next[at - span.start] != it)
+            };
+            let is_first =
+                at == span.start && name == levels[levels.len() - 1].text(column) && is_own(row.text(column));
+            let name =
+                if is_first && catalog.meaning(&name).is_none() { row.text(column).to_owned() } else { name };
             layout.headers.push(if name.is_empty() { format!("column {}", column + 1) } else { name });
             if !unit.is_empty() && layout.unit(column).is_empty() {
                 layout.units.resize(layout.units.len().max(column + 1), String::new());
@@ -277,8 +300,15 @@ impl RowStream {
         if sheet.add_notes(next, width) {
             layout.headers.push(NOTES_HEADER.to_owned());
         }
-        let written =
-            Written { held: (sheet.rows.into(), next), source, header, levels, has_started: false, catalog };
+        let written = Written {
+            held: (sheet.rows.into(), next),
+            source,
+            header,
+            levels,
+            has_started: false,
+            open_end: None,
+            catalog,
+        };
         Ok(Self::new(layout, Source::Written(written.into())))
     }
 
@@ -385,7 +415,8 @@ impl Written {
     }
 
     fn mark_open_end(&self, rows: &mut Rows, layout: &Layout) {
-        if let Some((line, is_in_quotes)) = self.source.as_ref().and_then(|source| source.open_end)
+        if let Some((line, is_in_quotes)) =
+            self.source.as_ref().and_then(|source| source.open_end).or(self.open_end)
             && rows.last().is_some_and(|row| row.line == line)
         {
             let (held, _) = &self.held;

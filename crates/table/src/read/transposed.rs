@@ -4,8 +4,10 @@ use super::header::{self, Catalog, DEPTH, Subject};
 use super::levels::is_aside;
 use super::rows::{Row, Rows};
 use super::sheet::{self, NOTES_HEADER, Sheet};
-use crate::parse::{DateError, DateStyle, NumberStyle, WORDS, flag, is_interval, is_missing, sex};
-use crate::{Cell, Error, Result};
+use crate::parse::{
+    DateError, DateStyle, NumberStyle, Span, Value, WORDS, flag, is_interval, is_missing, sex,
+};
+use crate::{Cell, Error, Result, Unusable};
 
 /// No sample has more tests, and each becomes a column.
 pub(super) const MOST_ROWS: usize = 2000;
@@ -47,7 +49,8 @@ fn is_amount(cell: Cell<'_>) -> bool {
 enum Role {
     Sample,
     Units,
-    Words,
+    /// They hold for every sample.
+    Remarks,
     /// Limits, flags and summaries.
     Nothing,
 }
@@ -78,16 +81,10 @@ pub(super) fn turned(sheet: &Sheet, labels: usize, catalog: &dyn Catalog) -> Res
     let with = |wanted: Role| -> Vec<_> {
         roles.iter().filter(|(_, role)| *role == wanted).map(|(column, _)| *column).collect()
     };
-    let (mut samples, units, mut words) = (with(Role::Sample), with(Role::Units), with(Role::Words));
+    let (samples, units, remarked) = (with(Role::Sample), with(Role::Units), with(Role::Remarks));
     if samples.is_empty() {
         return Ok(None);
     }
-    // Beside one sample, words are remarks on it. Beside several, they may be one whose results are pending.
-    if samples.len() > 1 {
-        samples.append(&mut words);
-        samples.sort_unstable();
-    }
-
     let (mut fields, mut section) = (Vec::new(), "");
     for &row in &rows {
         let label = row.text(labels);
@@ -131,11 +128,10 @@ pub(super) fn turned(sheet: &Sheet, labels: usize, catalog: &dyn Catalog) -> Res
 
     let mut turned = Rows::default();
     let names =
-        fields.iter().map(|(name, ..)| name.as_str()).chain(words.iter().map(|column| heading(*column)));
+        fields.iter().map(|(name, ..)| name.as_str()).chain(remarked.iter().map(|column| heading(*column)));
     turned.push(0, names.chain((!notes.is_empty()).then_some(NOTES_HEADER)));
     if let Some(&column) = units.first() {
-        let is_unit =
-            |cell: &&str| catalog.looks_like_unit(cell) || crate::parse::Span::named(cell).is_some();
+        let is_unit = |cell: &&str| catalog.looks_like_unit(cell) || Span::named(cell).is_some();
         let unit = |row: Row<'_>, for_all: &Option<usize>| {
             let cell = Some(row.text(column)).filter(|cell| {
                 for_all.is_none() && (is_unit(cell) || subject(&row) == Some(Subject::Result))
@@ -148,7 +144,7 @@ pub(super) fn turned(sheet: &Sheet, labels: usize, catalog: &dyn Catalog) -> Res
         let cells = fields.iter().map(|(_, row, for_all)| row.cell(for_all.unwrap_or(column)));
         turned.push(
             column + 1,
-            cells.chain(words.iter().map(remarks)).chain(notes.get(&column).map(Cell::from)),
+            cells.chain(remarked.iter().map(remarks)).chain(notes.get(&column).map(Cell::from)),
         );
         sheet::check_size(&turned)?;
     }
@@ -172,9 +168,12 @@ fn role(heading: &str, tests: &[Row<'_>], column: usize, catalog: &dyn Catalog) 
         Role::Nothing
     } else if tests.iter().any(|row| is_amount(row.cell(column))) {
         Role::Sample
-    } else if cells().next().is_none() && (heading.is_empty() || catalog.meaning(heading).is_some()) {
+    } else if cells().next().is_none() && !heading.contains(|c: char| c.is_ascii_digit()) {
         Role::Nothing
+    } else if cells().all(|cell| NumberStyle::POINT.value(cell) != Value::Unusable(Unusable::Unreadable)) {
+        // Its results are pending, or in words.
+        Role::Sample
     } else {
-        Role::Words
+        Role::Remarks
     }
 }
