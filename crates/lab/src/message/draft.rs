@@ -2,12 +2,14 @@
 
 use std::borrow::Cow;
 
-use hemalens_table::parse::{NumberStyle, Value, WORDS};
+use hemalens_table::parse::{NumberStyle, Value};
 use hemalens_wording::{Message, message};
 use smallvec::SmallVec;
 
-use super::coded::{Coded, Told};
+use super::coded::Told;
+use super::kinds::{is_of_hemoglobins, is_only_of_blood, is_other_fluid, names_hemoglobin_analysis};
 use super::own;
+use super::remarks::Remarks;
 use crate::dictionary::{Dictionary, Meaning};
 use crate::filing::Filing;
 use crate::gap::{Lack, Name};
@@ -16,59 +18,11 @@ use crate::naming::{Named, Rank};
 use crate::record::Record;
 use crate::report::Report;
 use crate::revision::{Progress, Status};
-use crate::unread::Subject;
 use crate::{Analyte, Flag, Panel, Unusable, quoted};
 
 /// Something of a message is missing or cannot be trusted.
 #[derive(Clone)]
 pub(super) struct Loss(pub Message);
-
-/// Comments and clinical information.
-#[derive(Clone, Default)]
-pub(super) struct Remarks {
-    texts: Vec<String>,
-    doubts: Vec<Message>,
-}
-
-impl Remarks {
-    pub fn add(&mut self, text: &str) {
-        self.texts.extend(Some(text.trim()).filter(|text| !text.is_empty()).map(str::to_owned));
-    }
-
-    /// Adds a line to the last comment, which a line break has split.
-    pub fn continue_with(&mut self, line: &str) {
-        match self.texts.last_mut() {
-            Some(last) => last.extend([" ", line]),
-            None => self.add(line),
-        }
-    }
-
-    pub fn add_coded(&mut self, coded: &Coded<'_>) {
-        match coded.words() {
-            Ok(words) => self.add(&words),
-            Err(code) => self.doubts.push(message!(doubt.bare_code, code = quoted(code))),
-        }
-    }
-
-    /// Stands in for more comments than can be given to every order.
-    pub fn overflow(&mut self) {
-        self.doubts.push(message!(doubt.many_comments));
-    }
-
-    pub fn append(&mut self, mut other: Self) {
-        self.texts.append(&mut other.texts);
-        self.doubts.append(&mut other.doubts);
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.texts.is_empty() && self.doubts.is_empty()
-    }
-
-    /// In lines of text, roughly.
-    pub fn size(&self) -> usize {
-        self.texts.iter().map(|text| 1 + text.len() / 100).sum::<usize>() + self.doubts.len()
-    }
-}
 
 /// One OBX segment, R record or Observation.
 pub(super) struct Sent<'a, 'b> {
@@ -79,6 +33,8 @@ pub(super) struct Sent<'a, 'b> {
     /// Whether they are the lines of one text.
     pub is_prose: bool,
     pub flag: Option<Flag>,
+    /// Whether it is abnormal only by a flag that is not known.
+    pub is_oddly_flagged: bool,
     pub status: Status,
 }
 
@@ -130,16 +86,8 @@ impl Draft {
 
     pub fn is_of_blood(&self) -> bool {
         let [blood, other] = self.specimens;
-        // An order may be named for two things, and no other fluid has these.
-        let has_red_cells = || {
-            let mut analytes = self
-                .report
-                .observations
-                .iter()
-                .filter(|it| it.named.rank > Rank::Weak)
-                .map(|it| it.named.analyte);
-            analytes.any(|it| matches!(it, Analyte::Mcv | Analyte::Mch) || it.panel() == Panel::Fraction)
-        };
+        // An order may be named for two things.
+        let has_red_cells = || self.report.observations.iter().any(|found| is_only_of_blood(&found.named));
         blood || (!other && (!self.is_named_for_other_fluid || has_red_cells()))
     }
 
@@ -167,10 +115,17 @@ impl Draft {
 
     /// Gives a work-up's result back, for its reader to [qualify](Statement::qualify).
     pub fn observe(&mut self, sent: Sent<'_, '_>, dictionary: &Dictionary) -> Option<&mut Statement> {
-        let Sent { meaning, name, mut values, is_prose, flag, status } = sent;
+        let Sent { meaning, name, mut values, is_prose, flag, is_oddly_flagged, status } = sent;
         let is_analyte = matches!(meaning, Meaning::Result(_));
         if is_analyte || is_of_hemoglobins(&meaning) {
             values.iter().flat_map(|told| &told.beside).for_each(|text| self.remarks.add(text));
+        }
+        if let Meaning::Result(Named { analyte, .. }) = meaning {
+            let is_distrusted =
+                flag == Some(Flag::Suspect) && matches!(analyte, Analyte::Mcv | Analyte::Mch | Analyte::Hba2);
+            if (is_distrusted || is_oddly_flagged) && analyte.decides() && status != Status::Withdrawn {
+                self.reservations.push(message!(doubt.marked, analyte));
+            }
         }
         values.retain(|told| !told.text.is_empty());
         if is_analyte && !is_prose && values.len() > 1 {
@@ -196,6 +151,9 @@ impl Draft {
                 let doubt = has_none.then(|| message!(doubt.no_test_result, name = quoted(name)));
                 self.tests.push((Name::of(name), doubt));
                 self.has_unverified_test |= status == Status::Preliminary;
+            }
+            if value == Value::Absent && flag.is_some() && !has_none {
+                self.reservations.push(message!(doubt.flagged_negative, name = quoted(name)));
             }
             // The gap stands for it, until its result comes.
             if has_none && matches!(value, Value::Missing | Value::Unusable(Unusable::NoResult)) {
@@ -226,8 +184,7 @@ impl Draft {
         let is_unusual = !has_results || awaits_more || self.document.is_some();
         let is_analysis = is_unusual && names_hemoglobin_analysis(&name);
         let report = &mut self.report;
-        self.remarks.texts.iter().for_each(|text| report.comment(text, dictionary));
-        report.sample.doubts.extend(self.remarks.doubts);
+        self.remarks.tell(report, dictionary);
         report.sample.doubts.extend(self.reservations.into_iter().filter(|_| has_results || is_analysis));
         report.sample.preliminary |= self.has_unverified_test && !self.values_are_final;
         for found in report.observations.iter_mut().filter(|_| self.values_are_final) {
@@ -275,26 +232,4 @@ impl Draft {
         }
         record
     }
-}
-
-pub(super) fn is_other_fluid(kind: &str) -> bool {
-    WORDS.not_blood.has_a_word_of(kind)
-}
-
-/// Whether a test tells which hemoglobins there are.
-fn is_of_hemoglobins(meaning: &Meaning) -> bool {
-    match meaning {
-        Meaning::Result(named) => named.analyte.panel() == Panel::Fraction,
-        Meaning::Fact(heading) => heading.field.is_qualitative(),
-        Meaning::Unread(unread) => match unread.subject {
-            Subject::Result(analyte) => analyte.panel() == Panel::Fraction,
-            Subject::Window(window) => window.is_unmistakable,
-            subject => subject == Subject::Hemoglobin,
-        },
-        Meaning::Workup(_) => false,
-    }
-}
-
-fn names_hemoglobin_analysis(name: &str) -> bool {
-    !name.is_empty() && Subject::of(&[name], "") == Subject::Hemoglobin
 }

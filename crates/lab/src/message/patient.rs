@@ -3,7 +3,8 @@
 use hemalens_table::parse::is_identifier;
 use hemalens_wording::message;
 
-use super::draft::{Draft, Loss, Remarks};
+use super::draft::{Draft, Loss};
+use super::remarks::Remarks;
 use crate::Moment;
 use crate::dictionary::Dictionary;
 use crate::filing::{Filing, Identifier, RESOURCE_ID};

@@ -212,6 +212,10 @@ fn a_status_or_flag_that_is_not_known_is_never_final_or_normal() {
         [(false, false), (false, false), (true, false)]
     );
     assert_eq!(with("OBX|3|NM|HGB||13|g/dL||ZZ|||F").reading(Hb).unwrap().flag, Some(Flag::Abnormal));
+    assert_doubts(&with("OBX|3|NM|HbA2||2.5|%||ZZ|||F"), "HbA2 has a flag");
+    assert_doubts(&with("OBX|3|NM|HbA2||2.5|%||W|||F"), "HbA2 has a flag");
+    assert_doubts(&with("OBX|3|NM|HbA2||5.5|%||A|||F"), "");
+    assert_doubts(&with("OBX|3|ST|6864-3||Negative|||A|||F"), "negative but flagged");
     assert!(with("OBX|3|CE|Transfused||Y^Yes||||||O").transfusion != Default::default());
 }
 
@@ -235,6 +239,12 @@ fn what_a_hemoglobin_analysis_lacks_is_a_doubt_until_it_comes() {
     for (lacking, doubt, result) in cases {
         assert_doubts(&only(read(count() + &lacking)), doubt);
         assert_doubts(&only(read(count() + &lacking + &analysis("F", result))), "");
+    }
+    for (order, doubt) in
+        [("43113-0", "no result"), ("49322-1", "no result"), ("E^Protein electrophoresis", "")]
+    {
+        let file = count() + &analysis("F", "").replace("X9^Hemoglobin electrophoresis", order);
+        assert_doubts(&only(read(file)), doubt);
     }
     assert_doubts(&with("OBX|3|ED|15050^RBC Histogram||^Image^BMP^Base64^Qk0=||||||F"), "");
     assert_doubts(&with("SPM|1|||BLD|||||||||||||||||RC^Clotting"), "rejected as \"RC Clotting\"");
@@ -276,6 +286,7 @@ fn each_observation_goes_by_its_own_specimen() {
         "MSH|^~\\&|||||||OUL^R22|1|P|2.5\r{urine}OBR|1\r{hb}\r{blood}OBR|1\rOBX|1|NM|MCV||88|fL|||||F\r"
     );
     assert_eq!(ids(&read(first)), ["B1"]);
+    assert_has(&results(&with(&format!("{blood}{urine}OBX|3|NM|HbS||38|%|||||F"))), "hbs=38");
     assert_eq!(ids(&read(count().replace("|CBC", "|C^CBC and urinalysis"))), ["S"]);
 }
 

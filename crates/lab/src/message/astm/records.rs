@@ -7,6 +7,7 @@ use crate::dictionary::Dictionary;
 use crate::field::Field;
 use crate::filing::{Filing, Identifier, Issuer, Purpose, Route};
 use crate::message::draft::{Draft, Sent};
+use crate::message::kinds::is_odd;
 use crate::message::patient::{Heading, Section};
 use crate::message::segment::Segment;
 use crate::report::Report;
@@ -99,7 +100,8 @@ pub(super) fn result(record: &Segment<'_>, order: &mut Draft, dictionary: &mut D
         order.report.issued = order.report.issued.or(compact_moment(analyzed));
     }
     let name = texts.iter().find(|text| text.contains(char::is_alphabetic)).or(texts.first()).unwrap_or(&"");
-    let sent = Sent { meaning, name, values, is_prose: false, flag, status };
+    let is_oddly_flagged = is_odd(flag, record.repeats(6 + shift), dictionary);
+    let sent = Sent { meaning, name, values, is_prose: false, flag, is_oddly_flagged, status };
     if let Some(statement) = order.observe(sent, dictionary) {
         statement.flagged(record.repeats(6 + shift)).qualify(
             "",

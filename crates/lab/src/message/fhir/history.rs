@@ -4,7 +4,8 @@ use super::resource::Resource;
 use super::store::Stored;
 use crate::dictionary::Dictionary;
 use crate::field::Field;
-use crate::message::draft::{Draft, Remarks};
+use crate::message::draft::Draft;
+use crate::message::remarks::Remarks;
 
 /// Each report gets all of its patient's history, which must not grow quadratic.
 const MOST_ENTRIES: usize = 2000;

@@ -7,6 +7,7 @@ use super::resource::{Concept, Resource};
 use crate::dictionary::{Dictionary, Meaning};
 use crate::message::coded::Told;
 use crate::message::draft::{Draft, Sent};
+use crate::message::kinds::is_odd;
 use crate::message::own;
 use crate::revision::Status;
 use crate::unit::Unit;
@@ -44,8 +45,9 @@ pub(super) fn read(draft: &mut Draft, observation: &Resource, whole: &Resource, 
         }
         _ => {}
     }
-    if let Some(statement) =
-        draft.observe(Sent { meaning, name, values, is_prose: false, flag, status }, dictionary)
+    let is_oddly_flagged = is_odd(flag, observation.interpretation.all().iter().flat_map(marks), dictionary);
+    if let Some(statement) = draft
+        .observe(Sent { meaning, name, values, is_prose: false, flag, is_oddly_flagged, status }, dictionary)
     {
         let texts = observation.value_codeable_concept.iter().flat_map(Concept::texts);
         statement.flagged(observation.interpretation.all().iter().flat_map(Concept::texts)).qualify(
@@ -77,15 +79,17 @@ fn meaning(observation: &Resource, texts: &[&str], dictionary: &mut Dictionary) 
 fn flag(draft: &mut Draft, observation: &Resource, dictionary: &Dictionary) -> Option<Flag> {
     let mut worst = None;
     for concept in observation.interpretation.all() {
-        let mut marks: Vec<_> =
-            concept.coding.iter().map(|it| it.code.as_str()).filter(|it| !it.is_empty()).collect();
-        if marks.is_empty() {
-            marks.extend(concept.texts());
-        }
-        worst = marks.into_iter().map(|mark| dictionary.flag(mark)).fold(worst, Ord::max);
+        worst = marks(concept).into_iter().map(|mark| dictionary.flag(mark)).fold(worst, Ord::max);
         if concept.text.contains(' ') {
             draft.remarks.add(&concept.text);
         }
     }
     worst
+}
+
+/// An interpretation's codes, or else its texts.
+fn marks(concept: &Concept) -> Vec<&str> {
+    let codes: Vec<_> =
+        concept.coding.iter().map(|it| it.code.as_str()).filter(|it| !it.is_empty()).collect();
+    if codes.is_empty() { concept.texts().collect() } else { codes }
 }

@@ -8,12 +8,19 @@ use smallvec::{SmallVec, smallvec};
 use crate::dictionary::{Dictionary, Meaning};
 use crate::message::coded::Told;
 use crate::message::draft::Sent;
+use crate::message::kinds::{is_odd, is_of_hemoglobins, is_only_of_blood};
 use crate::message::own;
 use crate::message::patient::Section;
 use crate::message::segment::Segment;
 use crate::revision::Status;
 
-pub(super) fn read(segment: &Segment<'_>, section: &mut Section, dictionary: &mut Dictionary) {
+/// One that stands `under_other_fluid` is read only if it can be of nothing but blood.
+pub(super) fn read(
+    segment: &Segment<'_>,
+    under_other_fluid: bool,
+    section: &mut Section,
+    dictionary: &mut Dictionary,
+) {
     let code: SmallVec<[_; 9]> = segment.components(3).collect();
     if code.get(2).is_some_and(|system| system == own::HL7_INTERPRETATIONS) {
         return section.order().interpreted(&code[0], &segment.lines(5), dictionary);
@@ -24,6 +31,13 @@ pub(super) fn read(segment: &Segment<'_>, section: &mut Section, dictionary: &mu
     let texts: SmallVec<[_; 5]> = parts(&[0, 1, 3, 4, 8]).collect();
     let name = parts(&[1, 4, 8, 0, 3]).next().unwrap_or("");
     let (meaning, kind) = (dictionary.meaning(&texts, &unit(segment)), segment.raw(2));
+    let is_of_blood = |meaning: &Meaning| match meaning {
+        Meaning::Result(named) => is_only_of_blood(named),
+        other => is_of_hemoglobins(other),
+    };
+    if under_other_fluid && !meaning.as_ref().is_some_and(is_of_blood) {
+        return;
+    }
     let is_of_workup = matches!(meaning, Some(Meaning::Workup(_)));
     if matches!(kind, "ED" | "RP") && !is_of_workup {
         // Plain text needs no decoding.
@@ -74,7 +88,9 @@ pub(super) fn read(segment: &Segment<'_>, section: &mut Section, dictionary: &mu
         stated => order.progress.status_of((!stated.is_empty()).then(|| dictionary.status(stated))),
     };
     order.report.offer_date(&segment.text(14), dictionary);
-    if let Some(statement) = order.observe(Sent { meaning, name, values, is_prose, flag, status }, dictionary)
+    let is_oddly_flagged = is_odd(flag, segment.repeats(8), dictionary);
+    if let Some(statement) =
+        order.observe(Sent { meaning, name, values, is_prose, flag, is_oddly_flagged, status }, dictionary)
     {
         statement.flagged(segment.components(8)).qualify(
             segment.raw(4),

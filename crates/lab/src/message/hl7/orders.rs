@@ -8,7 +8,8 @@ use super::observation;
 use crate::dictionary::Dictionary;
 use crate::field::Field;
 use crate::filing::{Identifier, Issuer};
-use crate::message::draft::{Draft, is_other_fluid};
+use crate::message::draft::Draft;
+use crate::message::kinds::is_other_fluid;
 use crate::message::patient::Section;
 use crate::message::segment::{Delimiters, Segment};
 use crate::quoted;
@@ -49,8 +50,9 @@ impl Orders {
 
     pub fn take(&mut self, line: &str, segment: &Segment<'_>, dictionary: &mut Dictionary) {
         match segment.raw(0) {
-            "OBX" if self.under_other_fluid && segment.raw(33).is_empty() => {}
-            "OBX" if segment.raw(33).is_empty() => observation::read(segment, &mut self.section, dictionary),
+            "OBX" if segment.raw(33).is_empty() => {
+                observation::read(segment, self.under_other_fluid, &mut self.section, dictionary)
+            }
             "OBX" => self.waiting.push((line.to_owned(), segment.delimiters)),
             "ORC" => {
                 let cancelled = matches!(segment.raw(1), "CA" | "OC" | "CR") || segment.raw(5) == "CA";
@@ -140,9 +142,8 @@ impl Orders {
     pub fn end_order(&mut self, dictionary: &mut Dictionary) {
         for (line, delimiters) in std::mem::take(&mut self.waiting) {
             let segment = Segment::new(&line, delimiters);
-            if !segment.components(33).any(|id| self.other_fluids.contains(&*id)) {
-                observation::read(&segment, &mut self.section, dictionary);
-            }
+            let is_other = segment.components(33).any(|id| self.other_fluids.contains(&*id));
+            observation::read(&segment, is_other, &mut self.section, dictionary);
         }
         let Some(order) = self.section.orders.last_mut() else { return };
         let filing = order.filing();
