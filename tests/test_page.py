@@ -159,7 +159,7 @@ def test_what_is_unread_or_in_doubt_is_in_view_until_it_is_settled(page):
     [
         ("A file", ODD, "hbs", "variant carrier"),
         ("A couple", ODD, "hbs", "Sickle"),
-        ("Thrombophilia", "id,LA,Zorb 4,Ward\nA,neg,38,East\n", "protein_c", "Protein C 38"),
+        ("Thrombophilia", "id,LA,Zorb 4,Ward\nA,neg,38,East\n", "protein_c", "defect is possible"),
     ],
 )
 def test_each_screen_names_what_is_unread_and_takes_a_profile(page, task, text, field, result):

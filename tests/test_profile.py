@@ -53,10 +53,7 @@ def test_every_job_takes_it_and_a_server_may_have_its_own(hemalens, server, save
     path = "couples" if job == "couple" else job
     with serving(hemalens, tmp_path / "home", "--profile", SAVED) as own:
         assert own.json("POST", path, file.read_bytes()) == rows
-        assert (
-            post(own, path, [("file", file), ("profile", b"format_version = 1")]).status != 200
-            or job == "convert"
-        )
+        assert json.loads(post(own, path, [("file", file), ("profile", b"format_version = 1")]).body) != rows
         (typed,) = own.json("POST", "screen/person", '{"values": {"hb": 11.2, "mcv": 64}}')
         assert typed["hb"] == 11.2
 
@@ -214,7 +211,7 @@ def test_a_first_profile_keeps_what_is_settled(hemalens):
 
 @pytest.mark.parametrize("job", ["convert", "thrombophilia"])
 def test_a_refused_file_gets_one_too_and_its_text_stays_text(hemalens, save, job):
-    names = ['a" = "hb', "b\\n\x7f", "c\u2028[units]", "d #e"]
+    names = ['a" = "hb', "b\\n\x7f", "c\u2028[words]", "d #e"]
     table = ",".join('"' + name.replace('"', '""') + '"' for name in names) + "\n1,2,3,4\n"
     draft = hemalens(job, "-", "--print-profile", stdin=table).stdout
     assert "cannot be used yet" in draft and tomllib.loads(draft)["names"] == {}

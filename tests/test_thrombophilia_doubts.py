@@ -2,6 +2,7 @@
 
 import json
 
+import openpyxl
 import pytest
 
 from rows import rows_of
@@ -178,3 +179,19 @@ def test_a_column_holds_only_the_patients_whose_cells_could_matter(hemalens):
     rows = rows_of(hemalens("thrombophilia", "-", stdin=table).stdout)
     assert [row["finding"] for row in rows] == ["no_evidence", "incomplete", "no_evidence"]
     assert '"Zorb"' in rows[1]["warnings"]
+
+
+def test_a_cut_row_and_a_further_sheet_are_not_passed_over(hemalens, finding, tmp_path):
+    header, row = wide().splitlines()
+    assert finding(f"{header},Ward\n{row},East") == "no_evidence"
+    assert finding(f'{header},Ward\n{row},"Ea') == "incomplete"
+    book = openpyxl.Workbook()
+    more = book.create_sheet("More")
+    book.active.append(header.split(","))
+    more.append(["id", "dRVVT screen (s)"])
+    for patient, seconds in [("P1", 68), ("P2", None), ("P3", None)]:
+        book.active.append([patient, *row.split(",")[1:]])
+        more.append([patient, seconds])
+    book.save(tmp_path / "book.xlsx")
+    rows = rows_of(hemalens("thrombophilia", tmp_path / "book.xlsx").stdout)
+    assert [row["finding"] for row in rows] == ["incomplete", "no_evidence", "no_evidence"]

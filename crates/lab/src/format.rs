@@ -59,7 +59,7 @@ pub(crate) fn open(input: &Input, options: &ReadOptions) -> Result<Content> {
 
 /// `names` find a table's header and sheet.
 pub(crate) fn open_by(names: &'static Names, input: &Input, options: &ReadOptions) -> Result<Content> {
-    let (start, mut bytes) = match RowStream::open(input, options.sheet.as_deref(), names)? {
+    let (start, mut bytes) = match RowStream::open(input, options.sheet_name(), names)? {
         Opened::Table(stream) => return Ok(Content::Table(stream)),
         Opened::Text(start, bytes) => (start, bytes),
     };
@@ -86,7 +86,7 @@ pub(crate) fn open_by(names: &'static Names, input: &Input, options: &ReadOption
     } else if lines().any(astm::is_header) {
         FileFormat::Astm
     } else if is_markup {
-        return Ok(Content::Table(open_markup(text, options.sheet.as_deref(), names)?.into()));
+        return Ok(Content::Table(open_markup(text, options.sheet_name(), names)?.into()));
     } else {
         return Ok(Content::Table(RowStream::of_text(limit_lines(text), names)?.into()));
     };

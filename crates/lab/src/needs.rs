@@ -13,7 +13,7 @@ pub struct Needs {
     /// Keys of fields that a lone wide table need not give, so that their faults stop nothing.
     pub ignored: Vec<&'static str>,
     pub tables: Tables,
-    /// Only the account is wanted, so files with no known test are not refused.
+    /// The account is wanted, so files with no known test are not refused.
     pub is_survey: bool,
 }
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use hemalens_table::Parameter;
 use hemalens_table::parse::{Span, name_key};
-use hemalens_table::read::suggestion;
+use hemalens_table::read::{SheetName, suggestion};
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
@@ -71,6 +71,10 @@ impl ReadOptions {
             }
         }
         self
+    }
+
+    pub(crate) fn sheet_name(&self) -> Option<SheetName<'_>> {
+        self.sheet.as_deref().map(SheetName::Required).or(self.profile.sheet.as_deref().map(SheetName::Usual))
     }
 
     pub(crate) fn kept(&self) -> impl Iterator<Item = &String> {

@@ -11,6 +11,8 @@ pub(crate) fn section(account: &AccountLines, words: &Wording) -> Html {
         let text = words.say(&message!(account.settle, line = unread.line.clone()));
         html.callout(Tone::Caution, words.say(&message!(account.title)), text);
     }
-    account.understood.iter().for_each(|line| _ = html.note(words.say(line)));
-    html
+    if !account.understood.is_empty() {
+        html.note(words.join(&account.understood, ". ") + ".");
+    }
+    html.grouped("account")
 }

@@ -32,7 +32,7 @@ export function readFiles(task, catalog, use) {
   }
 
   onFile(`${task}-input`, (file) => {
-    reading = new Reading(file, catalog, task === "thrombophilia", refresh);
+    reading = new Reading(file, catalog, task, refresh);
     refresh();
   });
   offerProfile(`${task}-input`, refresh);
@@ -45,9 +45,11 @@ export function readFiles(task, catalog, use) {
 
 /** For a task that has a form too, whose result takes the file's place. @param {string} task @param {string} path @param {Catalog} catalog */
 export function reportOnFiles(task, path, catalog) {
-  const { forget } = readFiles(task, catalog, (body, query) => {
-    const isCorrecting = byId(`${task}-reading`).contains(document.activeElement);
-    show(byId(`${task}-result`), reportWithWorkbook(path, { body, query }), { focus: !isCorrecting });
+  const { forget } = readFiles(task, catalog, async (body, query) => {
+    const account = byId(`${task}-reading`);
+    const isCorrecting = account.contains(document.activeElement);
+    await show(byId(`${task}-result`), reportWithWorkbook(path, { body, query }), { focus: false });
+    if (!isCorrecting) account.scrollIntoView();
   });
   for (const event of ["input", "submit"]) formById(`${task}-form`).addEventListener(event, forget);
 }
@@ -59,6 +61,23 @@ function named(columns, wanted) {
   return names.slice(0, MOST_NAMED).join(", ") + more;
 }
 
+/** A workbook's sheets, or an archive's files, as one. @param {FileSummary[]} parts @returns {FileSummary} */
+function merged(parts) {
+  /** @param {ReadColumn[]} columns */
+  const distinct = (columns) => [...new Map(columns.map((it) => [`${it.standing} ${it.header}`, it])).values()];
+  /** @param {"routine" | "doubtful"} kind */
+  const count = (kind) => parts.reduce((sum, { comments }) => sum + (comments?.[kind] ?? 0), 0);
+  return {
+    sheet: parts.length > 1 ? "" : parts[0].sheet,
+    sheets: parts[0].sheets,
+    columns: parts.length > 1 ? distinct(parts.flatMap(({ columns }) => columns)) : parts[0].columns,
+    tests: distinct(parts.flatMap(({ tests }) => tests)),
+    comments: { routine: count("routine"), doubtful: count("doubtful") },
+    notes: parts.flatMap(({ notes }) => notes),
+    problems: parts.flatMap(({ problems }) => problems),
+  };
+}
+
 /** @param {ReadColumn} column */
 const isUnread = ({ standing }) => standing === "unread";
 
@@ -68,9 +87,10 @@ class Reading {
   /** @type {Set<string>} */
   #ignored = new Set();
 
-  /** @param {File} file @param {Catalog} catalog @param {boolean} isOfWorkups @param {() => unknown} changed */
-  constructor(file, catalog, isOfWorkups, changed) {
-    this.isOfWorkups = isOfWorkups;
+  /** @param {File} file @param {Catalog} catalog @param {string} task @param {() => unknown} changed */
+  constructor(file, catalog, task, changed) {
+    this.isOfWorkups = task === "thrombophilia";
+    this.isOfCouples = task === "couple";
     this.file = file;
     this.catalog = catalog;
     this.changed = changed;
@@ -106,7 +126,8 @@ class Reading {
     );
     const whole = fieldset(
       "The whole file",
-      summary.sheets.length > 1 && this.#choice("Sheet", "sheet", summary.sheets, summary.sheet),
+      summary.sheets.length > 1 &&
+        this.#choice("Sheet", "sheet", [["", "All with results"], ...summary.sheets], summary.sheet),
       this.#choice("Dates", "dates", DATE_ORDERS),
       this.#choice("Codes for sex", "sex_code", SEX_CODES),
       !summary.isRead && !this.isOfWorkups && this.#lacking(),
@@ -143,14 +164,14 @@ class Reading {
   }
 
   #surveyQuery() {
-    return [...this.query(), ["workups", this.isOfWorkups ? "true" : ""]];
+    return [...this.query(), ["workups", `${this.isOfWorkups}`], ["couples", `${this.isOfCouples}`]];
   }
 
   /** A file that cannot be screened yet still has columns for the user to name. @returns {Promise<FileSummary>} */
   async #summary() {
     const query = this.#surveyQuery();
     try {
-      return { ...(await json("read", { body: this.file, query }))[0], isRead: true };
+      return { ...merged(await json("read", { body: this.file, query })), isRead: true };
     } catch {
       /** @type {TableColumn[]} */
       const columns = await json("table", { body: this.file, query: query.filter(([name]) => name === "sheet") }).catch(

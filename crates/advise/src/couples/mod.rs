@@ -5,5 +5,5 @@ mod pairing;
 mod rows;
 
 pub use couple::{Basis, Couple, Member};
-pub use pairing::{Pairing, from_file};
+pub use pairing::{Pairing, from_file, usual_columns};
 pub use rows::{Couples, Unpaired};

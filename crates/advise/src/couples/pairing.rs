@@ -26,6 +26,11 @@ pub struct Pairing {
 const USUAL_PAIRS: &[&str] = &["couple", "couple_id", "partner_id"];
 const USUAL_GENOTYPES: &[&str] = &["genotype", "dna"];
 
+/// The headers that pair rows or give genotypes, unless others are named.
+pub fn usual_columns() -> impl Iterator<Item = String> {
+    USUAL_PAIRS.iter().chain(USUAL_GENOTYPES).map(ToString::to_string)
+}
+
 /// Screens the inputs and pairs their rows.
 pub fn from_file(
     screener: &Screener,

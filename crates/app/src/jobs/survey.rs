@@ -1,5 +1,6 @@
 //! How files are read, with no results: their account, and a first profile for them.
 
+use hemalens_advise::couples;
 use hemalens_lab::parse::DateStyle;
 use hemalens_lab::workup::Workups;
 use hemalens_lab::{
@@ -23,7 +24,9 @@ impl Survey {
         if self.options.workups {
             return Ok(Workups::read(&self.files, &self.read)?.files);
         }
-        let mut reader = hemalens_lab::read(&self.files, &self.read)?;
+        let keep_if_present = couples::usual_columns().filter(|_| self.options.couples).collect();
+        let mut reader =
+            hemalens_lab::read(&self.files, &ReadOptions { keep_if_present, ..self.read.clone() })?;
         // A table may add to its account until its last row.
         if !reader.is_joined() {
             reader.by_ref().try_for_each(|batch| batch.map(drop))?;
@@ -44,7 +47,7 @@ impl Survey {
         let files = survey.account().or_else(|refusal| {
             tables().map(|table| Some(survey.columns_of(&table?))).collect::<Option<_>>().ok_or(refusal)
         })?;
-        let shown = tables().zip(&files).filter_map(|(table, file)| date_order(&table?, file));
+        let shown = tables().filter_map(|table| date_order(&table?, &files));
         let dates = shown.map(Some).reduce(|first, next| first.filter(|_| first == next)).flatten();
         let cause = refusal.as_ref().map(Error::to_string);
         let draft = draft_profile(&files, &survey.read, dates, cause.as_deref());
@@ -62,9 +65,10 @@ impl Survey {
 }
 
 /// The order that the columns of dates show.
-fn date_order(table: &Table, file: &FileSummary) -> Option<DateOrder> {
+fn date_order(table: &Table, files: &[FileSummary]) -> Option<DateOrder> {
     let is_date = |key: &str| ["_at", "_on", "_date"].iter().any(|end| key.ends_with(end));
-    let columns = file.columns.iter().filter(|column| column.field.is_some_and(is_date));
+    let columns =
+        files.iter().flat_map(|file| &file.columns).filter(|column| column.field.is_some_and(is_date));
     let cells = columns.filter_map(|column| table.find(&column.header)).flat_map(|at| table.cells(at));
     DateStyle::of(cells).order()
 }

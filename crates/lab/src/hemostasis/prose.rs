@@ -67,12 +67,19 @@ pub(crate) fn is_bare_finding(text: &str) -> bool {
 /// Whether a comment is in words that are known, so that what it does not say can be trusted.
 pub(crate) fn is_known(text: &str) -> bool {
     let vocabulary = &*VOCABULARY;
-    let lists = [&vocabulary.fillers, &vocabulary.procedure, &vocabulary.asides, &vocabulary.anticoagulation];
-    let rest = sentences(text).filter(|sentence| !is_normal(sentence)).flat_map(tokens);
-    let rest = rest.filter(|word| {
-        drug_class(word).is_none() && !is_other_drug(word) && !lists.iter().any(|list| list.has(word))
-    });
-    is_understood(&rest.collect::<Vec<_>>())
+    let lists = [
+        &vocabulary.fillers,
+        &vocabulary.procedure,
+        &vocabulary.asides,
+        &vocabulary.anticoagulation,
+        &vocabulary.unrelated,
+    ];
+    let words = sentences(text).filter(|sentence| !is_normal(sentence)).flat_map(tokens);
+    let is_ours = |word: &Token<'_>| {
+        drug_class(word).is_some() || is_other_drug(word) || lists.iter().any(|list| list.has(word))
+    };
+    let (ours, rest): (Vec<_>, Vec<_>) = words.partition(is_ours);
+    2 * rest.len() <= ours.iter().filter(|word| word.folded.len() > 3).count() || is_understood(&rest)
 }
 
 /// Whether the names and codes of one prescription show it to be no anticoagulant. Those are under B01A in the ATC,

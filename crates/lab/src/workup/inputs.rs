@@ -16,7 +16,7 @@ use crate::message::hl7::Hl7Reader;
 use crate::message::{astm, fhir};
 use crate::record::Event;
 use crate::table::Names;
-use crate::{FileFormat, FileSummary, Input, Note, ReadOptions, Result, Table};
+use crate::{FileFormat, FileSummary, Input, Needs, Note, ReadOptions, Result, Table};
 
 pub struct Workups {
     /// In order of first appearance.
@@ -116,16 +116,13 @@ impl Reader {
         let mut take = |event| messages::read(event, options, &mut self.patients, &mut account);
         match content {
             Content::Table(stream) => {
-                let mut notes = Vec::new();
-                for (name, mut stream) in format::sheets(input, *stream) {
-                    match stream.note_if_left_out() {
-                        Some(note) => notes.extend(stream.layout.notes.drain(..).chain([note.text.into()])),
-                        None => {
-                            self.add_table(&name, stream, options).map_err(|error| error.in_file(&name))?
-                        }
-                    }
+                for (name, stream) in format::sheets(input, *stream) {
+                    // A sheet about the same patients with no known result may yet hold a drug or a dRVVT.
+                    let needs = Needs { is_survey: true, ..Needs::default() };
+                    let lenient = stream.note_if_left_out().map(|_| ReadOptions { needs, ..options.clone() });
+                    let added = self.add_table(&name, stream, lenient.as_ref().unwrap_or(options));
+                    added.map_err(|error| error.in_file(&name))?;
                 }
-                self.accounts.last_mut().into_iter().for_each(|last| last.file.notes.append(&mut notes));
                 return Ok(());
             }
             Content::Messages(FileFormat::Hl7, text) => {

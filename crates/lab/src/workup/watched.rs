@@ -15,7 +15,7 @@ const MOST_REMEMBERED: usize = 4096;
 pub(super) struct Watched<'a> {
     table: &'a Table,
     column: usize,
-    test: Test,
+    pub test: Test,
     /// The column of its reference ranges.
     ranges: Option<usize>,
     /// Whether its cells are 0 for no and 1 for yes.

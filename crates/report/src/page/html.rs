@@ -100,6 +100,15 @@ impl Html {
         self.push(format_args!("<article class=\"sheet\">")).append(body).push(format_args!("</article>"))
     }
 
+    /// Under one class, by which the web page can find it. What is empty stays so.
+    pub fn grouped(self, class: &'static str) -> Self {
+        let mut group = Self::new();
+        if !self.is_empty() {
+            group.push(format_args!("<div class=\"{class}\">")).append(self).push(format_args!("</div>"));
+        }
+        group
+    }
+
     /// Blocks side by side, as far as they fit.
     pub fn columns(&mut self, blocks: impl IntoIterator<Item = Self>) -> &mut Self {
         self.push(format_args!("<div class=\"columns\">"));

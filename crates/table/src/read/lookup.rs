@@ -1,7 +1,25 @@
-//! A column by the header that a user gave for it.
+//! A column or a sheet by the name that a user gave for it.
 
 use crate::parse::name_key;
 use crate::{Error, Result, quoted};
+
+#[derive(Clone, Copy, Debug)]
+pub enum SheetName<'a> {
+    /// A file that lacks it is refused.
+    Required(&'a str),
+    /// A file that lacks it is read as if no sheet were named.
+    Usual(&'a str),
+}
+
+impl<'a> SheetName<'a> {
+    /// The name to look for among these.
+    pub(super) fn among(self, sheets: &[String]) -> Option<&'a str> {
+        match self {
+            Self::Required(name) => Some(name),
+            Self::Usual(name) => sheets.iter().any(|sheet| name_key(sheet) == name_key(name)).then_some(name),
+        }
+    }
+}
 
 pub fn find_header(headers: &[String], wanted: &str) -> Result<usize> {
     let matching =

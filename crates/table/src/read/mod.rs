@@ -28,7 +28,7 @@ mod workbook;
 pub use archive::unpack;
 pub use cut::{OpenEnd, Sign, has_few_decimals};
 pub use header::{Catalog, Meaning, Subject};
-pub use lookup::{find_header, listed, suggestion};
+pub use lookup::{SheetName, find_header, listed, suggestion};
 pub use markup::{is_markup, open_markup};
 pub use open::Opened;
 pub use rows::{Row, Rows};

@@ -4,6 +4,7 @@ use arrow_array::RecordBatchIterator;
 
 use super::arrow::{self, ArrowSource};
 use super::header::Catalog;
+use super::lookup::SheetName;
 use super::statistical::Package;
 use super::stream::{BATCH_ROWS, RowStream};
 use super::workbook;
@@ -19,7 +20,11 @@ pub enum Opened {
 
 impl RowStream {
     /// Formats are recognized by content. Without a `sheet`, a workbook gives all that hold results.
-    pub fn open(input: &Input, sheet: Option<&str>, catalog: &'static dyn Catalog) -> Result<Opened> {
+    pub fn open(
+        input: &Input,
+        sheet: Option<SheetName<'_>>,
+        catalog: &'static dyn Catalog,
+    ) -> Result<Opened> {
         if let Some((schema, batches)) = input.as_frame() {
             let reader = RecordBatchIterator::new(batches.clone().into_iter().map(Ok), schema.clone());
             // Each batch becomes a chunk of the resulting frame: few are quick to hand over, and many share out well.
@@ -33,7 +38,7 @@ impl RowStream {
         } else if workbook::is_workbook(&start) {
             Self::of_workbook(bytes, sheet, catalog)?
         } else if let Some(package) = Package::of(&start) {
-            package.read(input, bytes, sheet, catalog)?
+            package.read(input, bytes, sheet.and_then(|sheet| sheet.among(&[])), catalog)?
         } else {
             return Ok(Opened::Text(start, bytes));
         };

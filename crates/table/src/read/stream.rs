@@ -7,6 +7,7 @@ use super::arrow::ArrowSource;
 use super::choice::{Content, Workbook, joined};
 use super::delimited::Delimited;
 use super::header::{self, Catalog, Likeness, most_common};
+use super::lookup::SheetName;
 use super::rows::{Row, Rows};
 use super::sheet::{self, NOTES_HEADER, Sheet};
 use super::{cut, levels, pandas, transposed, workbook};
@@ -108,7 +109,7 @@ impl RowStream {
 
     pub(super) fn of_workbook(
         bytes: Bytes,
-        sheet: Option<&str>,
+        sheet: Option<SheetName<'_>>,
         catalog: &'static dyn Catalog,
     ) -> Result<Self> {
         Self::of_sheets(workbook::read(bytes, sheet)?, catalog)

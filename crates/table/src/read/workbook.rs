@@ -7,6 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::beside::{self, Beside};
 use super::choice::{Workbook, joined};
+use super::lookup::SheetName;
 use super::rows::Rows;
 use super::sheet::{self, Merge, Sheet};
 use crate::input::Bytes;
@@ -22,12 +23,13 @@ pub(super) fn is_workbook(start: &[u8]) -> bool {
 }
 
 /// Reads the named sheet, else the visible ones.
-pub(super) fn read(bytes: Bytes, sheet: Option<&str>) -> Result<Workbook> {
+pub(super) fn read(bytes: Bytes, sheet: Option<SheetName<'_>>) -> Result<Workbook> {
     let mut packed = Vec::new();
     bytes.take(UNPACKED_LIMIT + 1).read_to_end(&mut packed)?;
     check_size(&packed)?;
     let mut book = calamine::open_workbook_auto_from_rs(Cursor::new(packed.as_slice())).map_err(damaged)?;
     let sheets = book.sheet_names();
+    let sheet = sheet.and_then(|sheet| sheet.among(&sheets));
 
     let wanted: Vec<String> = match sheet {
         Some(name) => {

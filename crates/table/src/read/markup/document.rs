@@ -4,6 +4,7 @@ use super::{html, spreadsheet};
 use crate::parse::name_key;
 use crate::read::choice::joined;
 use crate::read::header::Catalog;
+use crate::read::lookup::SheetName;
 use crate::read::size::whole;
 use crate::read::stream::RowStream;
 use crate::{Bytes, Error, Result, quoted};
@@ -18,11 +19,16 @@ pub fn is_markup(start: &str) -> bool {
 }
 
 /// From UTF-8. A page's tables are its sheets, under the names "table 1" and so on.
-pub fn open_markup(text: Bytes, sheet: Option<&str>, catalog: &'static dyn Catalog) -> Result<RowStream> {
+pub fn open_markup(
+    text: Bytes,
+    sheet: Option<SheetName<'_>>,
+    catalog: &'static dyn Catalog,
+) -> Result<RowStream> {
     let text = whole(text)?;
     let text = String::from_utf8_lossy(&text);
     let is_spreadsheet = ["<Workbook", ":Workbook "].iter().any(|root| text.contains(root));
     let mut book = if is_spreadsheet { spreadsheet::sheets(&text)? } else { html::tables(&text)? };
+    let sheet = sheet.and_then(|sheet| sheet.among(&book.sheets));
     match sheet {
         Some(sheet) => book.tables.retain(|(name, _)| name_key(name) == name_key(sheet)),
         None => book.tables.retain(|(name, _)| !book.hidden.contains(name)),
