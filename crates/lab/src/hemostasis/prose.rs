@@ -53,6 +53,15 @@ pub(crate) fn finding_sentence(text: &str) -> Option<&str> {
     })
 }
 
+/// The first sentence that says that the sample was unfit.
+pub(crate) fn spoiled_sentence(text: &str) -> Option<&str> {
+    sentences(text).find(|sentence| {
+        let words = tokens(sentence);
+        let is_denied = |at: usize| at > 0 && VOCABULARY.denials.has(&words[at - 1]);
+        (0..words.len()).any(|at| VOCABULARY.spoiled.starting(&words[at..]).is_some() && !is_denied(at))
+    })
+}
+
 /// Whether a short answer says that something is amiss, as `weakly positive` and `heterozygous` do.
 pub(crate) fn is_abnormal(text: &str) -> bool {
     VOCABULARY.abnormal.any_in(&tokens(text)) && !is_normal_line(text)

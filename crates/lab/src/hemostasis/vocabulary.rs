@@ -34,6 +34,7 @@ pub(super) struct Vocabulary {
     pub findings: Phrases,
     pub fillers: Phrases,
     pub abnormal: Phrases,
+    pub spoiled: Phrases,
     pub procedure: Phrases,
     pub usual: Vec<Usual>,
 }

@@ -6,9 +6,8 @@ use std::sync::Arc;
 
 use hemalens_table::parse::{DateStyle, is_identifier, is_missing, is_number, is_unknown};
 use hemalens_table::read::Sign;
-use hemalens_table::read::{Sign, has_few_decimals};
 use hemalens_table::{Cell, Parameter};
-use hemalens_wording::{Message, message};
+use hemalens_wording::message;
 use jiff::civil::Date;
 
 use super::account::{Account, summary_of};
@@ -115,7 +114,7 @@ pub(super) fn read(
         if let Some(TestRow { meaning: Some(Meaning::Workup(test)), value, status, .. }) = test
             && test.topic.is_none()
         {
-            let unread = Unread { test, cell: value, mark: plan.mark(row), company };
+            let unread = Unread { test, cell: value, mark: plan.mark(row), company: Company::SameList };
             let doubt = (*status != Status::Withdrawn).then(|| account.weigh(&unread, &options.profile));
             patient.pass_over(test, doubt.flatten());
             // A remark beside the glucose is about the glucose.
@@ -126,9 +125,6 @@ pub(super) fn read(
             matches!(record.get(Topic::Anticoagulant), Some(Value::List(drugs)) if **drugs != ["none"]);
         for column in plan.watched.iter_mut().filter(|column| !(states_drug && column.test.is_of_drug)) {
             patient.workup.doubt_all(column.doubt(row, company, account, &options.profile));
-        }
-        if row + 1 == table.row_count() {
-            patient.workup.doubt_all(plan.doubt_of_cut());
         }
         patient.push(record, plan.result(row, origin)?)?;
     }
@@ -297,23 +293,6 @@ impl<'a> Plan<'a> {
         record.entries.shrink_to_fit();
         record.date = record.get(Topic::CollectedAt).and_then(Value::date);
         Ok((record, person.birth_date()))
-    }
-
-    /// Whether the file may have lost the end of its last row.
-    fn doubt_of_cut(&self) -> Option<Message> {
-        let (end, last) = (self.table.rows().open_end()?, self.table.row_count() - 1);
-        let text = |row| self.table.text(row, end.column);
-        let is_short = if self.mapping.columns(Field::Value).any(|column| column == end.column) {
-            let test = |row| self.mapping.column(Field::Test).map(|column| self.table.text(row, column));
-            has_few_decimals(text(last), (0..last).filter(|&row| test(row) == test(last)).map(text))
-                == Some(true)
-        } else {
-            end.sign == Sign::FewDecimals && self.columns.contains(&end.column)
-        };
-        match end.sign {
-            Sign::Certain => Some(message!(doubt.cut_row)),
-            _ => is_short.then(|| message!(doubt.cut_number, text = quoted(text(last)))),
-        }
     }
 
     /// What a long table's row says of its result, by its flag and its range.

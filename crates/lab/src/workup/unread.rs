@@ -12,7 +12,10 @@ use crate::{Profile, Reading, Word, quoted};
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Company {
     Apart,
+    /// A column beside them, which may be the office's.
     SameTable,
+    /// A test among them, in a long table.
+    SameList,
     SameOrder,
 }
 
@@ -65,7 +68,7 @@ impl Unread<'_> {
     fn needs_range(&self) -> bool {
         match (self.test.bearing, self.company) {
             (Bearing::Hemostasis(_), _) | (Bearing::Unknown, Company::SameOrder) => true,
-            (Bearing::Unknown, Company::SameTable) => is_shared_unit(&self.test.unit),
+            (Bearing::Unknown, Company::SameTable | Company::SameList) => is_shared_unit(&self.test.unit),
             _ => false,
         }
     }
@@ -85,6 +88,7 @@ impl Unread<'_> {
             }
             _ => {
                 answer == Answer::Yes
+                    || (self.company > Company::SameTable && !prose::is_known(text))
                     || says.is_some()
                     || prose::is_abnormal(text)
                     || prose::finding_sentence(text).is_some()
@@ -123,7 +127,7 @@ fn is_routine(text: &str, profile: &Profile) -> bool {
     matches!(profile.word(text), Some(Word::Routine | Word::No))
 }
 
-/// Words that are not understood count only beside the work-up's own results.
+/// An unfit sample and words that are not understood count only beside the work-up's own results.
 pub(super) fn doubt_in_comment(text: &str, company: Company, profile: &Profile) -> Option<Message> {
     if is_routine(text, profile) {
         None
@@ -131,9 +135,12 @@ pub(super) fn doubt_in_comment(text: &str, company: Company, profile: &Profile) 
         Some(message!(doubt.drug_in_comment, text = quoted(sentence)))
     } else if let Some(sentence) = prose::finding_sentence(text) {
         Some(message!(doubt.finding_in_comment, text = quoted(sentence)))
+    } else if company == Company::Apart {
+        None
+    } else if let Some(sentence) = prose::spoiled_sentence(text) {
+        Some(message!(doubt.unfit_sample, text = quoted(sentence)))
     } else {
-        (company > Company::Apart && !prose::is_known(text))
-            .then(|| message!(doubt.remark_not_understood, text = quoted(text)))
+        (!prose::is_known(text)).then(|| message!(doubt.remark_not_understood, text = quoted(text)))
     }
 }
 
