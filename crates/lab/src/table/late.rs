@@ -127,8 +127,11 @@ impl Late {
 
     /// Takes in the rows after the first `seen`, and says whether any showed something new.
     pub fn scan(&mut self, rows: &Rows, seen: usize) -> bool {
-        let mut telling = Vec::new();
+        let (mut telling, mut empty) = (Vec::new(), None);
         for Watch { column, wanted, left } in &mut self.watches {
+            if empty == Some(*column) && matches!(wanted, Wanted::Above(_)) {
+                continue;
+            }
             let before = telling.len();
             match (rows.numbers(*column), *wanted) {
                 (Some(numbers), Wanted::Above(least)) => {
@@ -139,6 +142,7 @@ impl Late {
                 ),
             }
             *left -= telling.len() - before;
+            empty = (telling.len() == before && matches!(wanted, Wanted::Above(0.0))).then_some(*column);
         }
         self.watches.retain(|watch| watch.left > 0);
         for &column in &self.dated {
