@@ -10,17 +10,23 @@ const MOST_WORDS: usize = 200;
 
 /// The first sentence that says, or may say, that an anticoagulant is taken. With `needs_name`, it must name one.
 pub(crate) fn drug_sentence(text: &str, needs_name: bool) -> Option<&str> {
-    sentences(text).find(|sentence| {
-        let words = tokens(sentence);
+    let tells_of_one = |clause: &str| {
+        let words = tokens(clause);
         let is_drug = |at: &usize| {
             drug_class(&words[*at]).is_some()
                 || (!needs_name && VOCABULARY.anticoagulation.starting(&words[*at..]).is_some())
         };
-        let mut drugs = (0..words.len()).filter(is_drug);
-        match words.len() {
-            ..=MOST_WORDS => drugs.any(|at| is_taken(&words, at)) && !is_advice(&words),
-            _ => drugs.next().is_some(),
-        }
+        (0..words.len()).filter(is_drug).any(|at| words.len() > MOST_WORDS || is_taken(&words, at))
+    };
+    sentences(text).find(|sentence| {
+        // A comma ends a denial, except in a list such as "no warfarin, heparin or DOAC".
+        let words = tokens(sentence);
+        let is_list = words.iter().any(|word| word.is("or") || word.is("nor"))
+            && !words
+                .iter()
+                .skip_while(|word| drug_class(word).is_none())
+                .any(|word| VOCABULARY.taken.has(word));
+        sentence.split(|c| c == ',' && !is_list).any(tells_of_one) && !is_advice(&words)
     })
 }
 
@@ -222,7 +228,7 @@ mod tests {
     #[test]
     fn a_drug_a_finding_or_unknown_words_raise_a_doubt() {
         let comments = "Patient on apixaban # takes Xarelto 20mg # did not stop warfarin # no warfarin since Monday # \
-            on blood thinners # anticoagulated # toma rivaroxabana # on bemiparin # heparin contamination suspected # \
+            on blood thinners # anticoagulated # smoker no, apixaban # no aspirin or warfarin, on Eliquis # toma rivaroxabana # on bemiparin # heparin contamination suspected # \
             On apixaban, which may interfere # known factor V Leiden # APS # LA positive in 2019 # INR 2.8 # \
             protein S 41 on repeat # lupus anticoagulant cannot be excluded # dRVVT not normal # Factor V Leiden, no LA # \
             No LA detected; protein S low # known thrombophilia # anatumia dawa ya kuzuia damu kuganda # no warfarin, on Eliquis";
@@ -231,7 +237,7 @@ mod tests {
 
     #[test]
     fn routine_comments_hold_nobody() {
-        let comments = "Sample slightly hemolysed # fasting # Results phoned to Dr. Okafor # not on warfarin # \
+        let comments = "Sample slightly hemolysed # fasting # Results phoned to Dr. Okafor # not on warfarin # no warfarin, heparin or DOAC # \
             No anticoagulants # Anticoagulation: none # aspirin 75 mg daily # ramipril, atorvastatin # lithium heparin tube # DVT in 2019 # \
             Thrombophilia screen requested # thrombosis, familial thrombophilia # No lupus anticoagulant detected. # \
             Protein C, protein S and antithrombin are within normal limits # Protein S measured by immunoassay # \
