@@ -10,6 +10,7 @@ import openpyxl
 import pytest
 
 import hemalens as package
+from federating import ENGINE
 from interfaces import post, records, rows_everywhere
 from rows import EXAMPLE, rows_of
 from serving import serving
@@ -260,3 +261,16 @@ def test_cohorts_obey_it_and_name_what_they_do_not_use(hemalens, server, save, t
     assert records(package.load_model(model).predict(file, profile=SAVED)) == json.loads(done.stdout)
     chosen = package.describe(file, "label", features=["mcv", "Kolom 8"], profile=SAVED)
     assert len(chosen.results["variables"]) == 2
+
+
+def test_federated_sites_read_by_it_and_share_none_of_it(hemalens, save, tmp_path):
+    files = []
+    for seed in (1, 2):
+        cohort = package.simulate("beta", 400, seed=seed).rename(columns={"hb": "Kolom 2"})
+        cohort["Kolom 2"] /= 1.611
+        files.append(save(f"site{seed}.csv", cohort.to_csv(index=False)))
+    options = ["--target", "label", "--features", "hb,mcv", "--exact"]
+    hemalens("federate", "trial", *files, *options, "--profile", SAVED, "-o", tmp_path / "joint", env=ENGINE)
+    assert len(package.load_model(tmp_path / "joint" / "model.json").features) == 2
+    written = "".join(path.read_text() for path in (tmp_path / "joint").rglob("*.*"))
+    assert "Uitslagen" not in written and "Kolom" not in written

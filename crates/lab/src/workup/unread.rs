@@ -54,7 +54,13 @@ impl Unread<'_> {
                 return (!is_usual).then(|| message!(doubt.not_shown_normal, name, text = quotation));
             }
         };
-        is_in_doubt.then(|| message!(thrombophilia_reading.unread_test, name, text = quotation))
+        let as_comment = || {
+            let is_comment = test.bearing == Bearing::Remarks && prose::finding_sentence(&text).is_none();
+            is_comment.then(|| doubt_in_comment(&text, self.company, profile))?
+        };
+        is_in_doubt.then(|| {
+            as_comment().unwrap_or(message!(thrombophilia_reading.unread_test, name, text = quotation))
+        })
     }
 
     /// Whether it is a normal ratio of lupus anticoagulant, which neither gives the conclusion nor speaks against it.
@@ -88,7 +94,9 @@ impl Unread<'_> {
             }
             _ => {
                 answer == Answer::Yes
-                    || (self.company > Company::SameTable && !prose::is_known(text))
+                    || (self.company > Company::SameTable
+                        && self.test.bearing != Bearing::Detail
+                        && !prose::is_known(text))
                     || says.is_some()
                     || prose::is_abnormal(text)
                     || prose::finding_sentence(text).is_some()
