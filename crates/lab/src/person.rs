@@ -3,13 +3,15 @@
 //! Doubt never reassures: a transfusion that cannot be dated is undated, and an unreadable answer about a
 //! transplant is a yes. Facts that cannot all be true, and an age that may be a child's, raise a doubt.
 
+use std::sync::Arc;
+
 use hemalens_table::parse::{self, DateError, DateStyle, Span, WORDS, is_future, name_key, today};
 use hemalens_table::{Cell, rounded};
 use hemalens_wording::message;
 use jiff::civil::Date;
 
 use crate::field::Field;
-use crate::{Moment, ReadOptions, Sample, Sex, Transfusion, quoted};
+use crate::{Moment, Profile, ReadOptions, Sample, Sex, Transfusion, quoted};
 
 /// From this age, an adult's limits apply whatever the age is.
 const ADULT_YEARS: f64 = 15.0;
@@ -20,12 +22,17 @@ const CHILDBEARING_YEARS: std::ops::Range<f64> = 9.0..65.0;
 pub(crate) struct Conventions {
     pub dates: DateStyle,
     pub sex_codes: Vec<(String, Sex)>,
+    profile: Arc<Profile>,
 }
 
 impl From<&ReadOptions> for Conventions {
     fn from(options: &ReadOptions) -> Self {
         let sex_codes = options.sex_codes.iter().map(|(code, sex)| (code.clone(), *sex)).collect();
-        Self { dates: options.dates.map(DateStyle::from).unwrap_or_default(), sex_codes }
+        Self {
+            dates: options.dates.map(DateStyle::from).unwrap_or_default(),
+            sex_codes,
+            profile: Arc::clone(&options.profile),
+        }
     }
 }
 
@@ -97,6 +104,9 @@ impl Person {
                 true
             }
             Field::AgeYears => Self::read_age(&text.into(), span, sample),
+            Field::TransfusedOn | Field::Transplant | Field::Pregnant => {
+                self.read_history(field, how.profile.in_our_words(text), span, how.dates, sample)
+            }
             _ => self.read_history(field, text, span, how.dates, sample),
         };
         if !understood && !WORDS.unknown.has(text) {

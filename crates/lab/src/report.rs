@@ -134,8 +134,11 @@ impl Report {
         self.sample.doubts.extend(flagged.map(|name| message!(doubt.flagged, name)));
         match meaning {
             Meaning::Result(named) => {
-                let cell =
-                    if let Cell::Number(number) = cell { number.into() } else { text.to_owned().into() };
+                let cell = if let Cell::Number(number) = cell {
+                    number.into()
+                } else {
+                    dictionary.profile.in_our_words(text).to_owned().into()
+                };
                 self.observations.push(Observation { named, cell, flag, status })
             }
             Meaning::Workup(test) => {

@@ -134,7 +134,7 @@ impl Section {
         let is_too_much = self.orders.len() * self.remarks.size() > MOST_COPIES;
         for (at, mut order) in self.orders.into_iter().enumerate() {
             match is_too_much && at > 0 {
-                true => order.remarks.overflow(),
+                true => order.remarks.doubt(message!(doubt.many_comments)),
                 false => order.remarks.append(self.remarks.clone()),
             }
             events.extend([Event::Record(order.finish(number, None, loss, dictionary).into())]);

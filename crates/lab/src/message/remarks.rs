@@ -33,9 +33,8 @@ impl Remarks {
         }
     }
 
-    /// Stands in for more comments than can be given to every order.
-    pub fn overflow(&mut self) {
-        self.doubts.push(message!(doubt.many_comments));
+    pub fn doubt(&mut self, doubt: Message) {
+        self.doubts.push(doubt);
     }
 
     pub fn append(&mut self, mut other: Self) {

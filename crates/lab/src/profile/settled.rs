@@ -69,6 +69,16 @@ impl Profile {
         self.words.get(text).copied()
     }
 
+    /// An answer as `yes` or `no`, if the profile says that it is one.
+    #[inline]
+    pub(crate) fn in_our_words<'a>(&self, text: &'a str) -> &'a str {
+        match self.word(text) {
+            Some(Word::Yes) => "yes",
+            Some(Word::No) => "no",
+            _ => text,
+        }
+    }
+
     pub(crate) fn ignore(&mut self, name: &str) {
         self.names.insert(name, IGNORE.to_owned());
     }

@@ -1,6 +1,7 @@
 //! A column of one analyte's results, with its unit settled.
 
 use std::cell::LazyCell;
+use std::sync::Arc;
 
 use hemalens_table::parse::{self, NumberStyle, Value};
 use hemalens_table::read::{Layout, Row, Rows};
@@ -8,13 +9,14 @@ use hemalens_table::read::{Layout, Row, Rows};
 use super::mapping::Mapping;
 use crate::naming::{self, Named};
 use crate::unit::{self, Checked, Series, Stated, Unit, Verdict};
-use crate::{Analyte, ReadOptions, Result, Sample};
+use crate::{Analyte, Profile, ReadOptions, Result, Sample, Unusable};
 
 pub(crate) struct ResultColumn {
     pub analyte: Analyte,
     pub column: usize,
     pub verdict: Verdict,
     style: NumberStyle,
+    profile: Arc<Profile>,
     /// Neighbors that give each row's unit and flag.
     units: Option<usize>,
     flags: Option<usize>,
@@ -45,6 +47,7 @@ impl ResultColumn {
                     .filter(|&units| rows.texts(units).any(|unit| Unit::parse(analyte, unit).is_some())),
                 flags: companion(layout, column, analyte, &["/m", "flag", "flags"]),
                 plain: None,
+                profile: Arc::clone(&options.profile),
             })
             .collect();
 
@@ -89,6 +92,9 @@ impl ResultColumn {
 
     fn value(&self, row: Row<'_>) -> Value {
         let mut value = self.style.value(row.cell(self.column));
+        if value == Value::Unusable(Unusable::Unreadable) {
+            value = self.style.value(self.profile.in_our_words(row.text(self.column)));
+        }
         if let Value::Number(reading, unit) = &mut value {
             reading.flag = reading.flag.max(self.flags.and_then(|flags| parse::flag(row.text(flags))));
             if let Some(units) = self.units.filter(|_| unit.is_empty()) {

@@ -261,11 +261,14 @@ fn clinical_words_are_weighed_wherever_they_stand() {
         count().replace("|CBC", &format!("|CBC{}{words}", "|".repeat(9))),
         count().replace("|CBC", &format!("|CBC{}^{words}", "|".repeat(27))),
         count() + "DG1|1||D57.3^^I10\r",
+        count() + &format!("ZCL|1|Okafor|{words}\r"),
         count() + &format!("OBR|2||U|UA^Urinalysis\rNTE|1||{words}\r"),
         count() + &oru("P", "C|NOTE", &[]) + &format!("NTE|1||{words}\r"),
         count() + &format!("MSH|^~\\&|||||||ORU^R01|2|P|2.5\rPID|1||P\rNTE|1||{words}\r"),
     ];
     files.iter().for_each(|file| assert_doubts(&only(read(file)), "sickle"));
+    assert_doubts(&with("ZCL|1|Okafor|Qux"), "");
+    assert_doubts(&with("BTX|1|W1234"), "blood product");
     assert_doubts(&with("DG1|1||987654321^^SCT"), "comes with no words");
     assert_doubts(&with("NTE|1||Results checked\rDG1|1||I10^Essential hypertension^I10"), "");
     let other = count() + "PID|2||Q\rNTE|1||sickle trait\rOBR|1||T\rOBX|1|NM|MCV||90|fL|||||F\r";

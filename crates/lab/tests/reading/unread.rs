@@ -1,6 +1,6 @@
 //! Columns, tests and comments that are none of ours.
 
-use hemalens_lab::Standing;
+use hemalens_lab::{Profile, Standing, Transfusion};
 
 use super::*;
 
@@ -162,4 +162,29 @@ fn every_column_and_test_is_accounted_for() {
         standings(&oru("P", "7", &["Hb 13 g/dL F", "MCV 85 fL F", "Urea 4 mmol/L F", "Qux 2 % F"])),
         expected
     );
+}
+
+#[test]
+fn a_profile_settles_names_and_words_in_every_layout() {
+    let profile = "format_version = 1\n[names]\nKipimo = 'hbs'\nDamu = 'transfused'\nQux = 'ignore'\n\
+        [words]\nHakuna = 'no'\n'sampuli ya asubuhi' = 'routine'\n";
+    let options =
+        ReadOptions { profile: Profile::from_toml(profile).unwrap().into(), ..ReadOptions::default() };
+    let cells = [
+        ("Hb", "13"),
+        ("MCV", "85"),
+        ("Kipimo", "Hakuna"),
+        ("Damu", "Hakuna"),
+        ("Qux", "38"),
+        ("Notes", "Fasting. Sampuli ya asubuhi"),
+    ];
+    let wide = format!("{}\n{}\n", cells.map(|cell| cell.0).join(","), cells.map(|cell| cell.1).join(","));
+    let long =
+        "id,test,result\n".to_owned() + &cells.map(|(test, result)| format!("1,{test},{result}\n")).concat();
+    for file in [wide, long] {
+        assert!(only(read(&file)).doubts.any());
+        let sample = only(open(&[&file], &options).unwrap().into_samples().unwrap());
+        assert_eq!((results(&sample), doubts(&sample)), ("hb=13 mcv=85 hbs=0".into(), String::new()));
+        assert_eq!(sample.transfusion, Transfusion::No);
+    }
 }

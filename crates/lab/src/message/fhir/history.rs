@@ -1,5 +1,7 @@
 //! A patient's Conditions and Procedures, which bear on all their reports.
 
+use hemalens_wording::message;
+
 use super::resource::Resource;
 use super::store::Stored;
 use crate::dictionary::Dictionary;
@@ -42,7 +44,7 @@ impl<'a> History<'a> {
         self.entries += 1;
         if self.entries > MOST_ENTRIES {
             return if self.entries == MOST_ENTRIES + 1 {
-                self.remarks.overflow()
+                self.remarks.doubt(message!(doubt.many_comments))
             };
         }
         let coded = resource.code.coded();

@@ -14,6 +14,7 @@ use crate::message::patient::Section;
 use crate::message::segment::{Delimiters, Segment};
 use crate::quoted;
 use crate::revision::Progress;
+use crate::unread::{Strictness, is_alarming};
 
 #[derive(Default)]
 pub(in crate::message) struct Orders {
@@ -76,6 +77,14 @@ impl Orders {
                 if matches!(segment.raw(0), "DG1" | "PR1") {
                     self.section.remarks.add(&segment.prose(4));
                 }
+            }
+            "BTX" | "BPX" => self.section.remarks.doubt(message!(doubt.blood_product)),
+            // A sender's own segment may hold anything, so only words that alarm are taken from it.
+            name if name.starts_with('Z') => {
+                let fields = (1..=segment.last().min(50)).map(|field| segment.prose(field));
+                fields
+                    .filter(|text| is_alarming(text, Strictness::Words))
+                    .for_each(|text| self.section.remarks.add(&text));
             }
             _ => {}
         }
