@@ -18,23 +18,16 @@ import pyreadstat
 import pytest
 
 from interfaces import post
+from statistical import WRITERS
 from test_limits import capped
 
 COUNTS = b"id,rbc,hb,mcv,mch\nA,5.6,11.1,63.2,19.8\nB,4.9,14.5,88,29.6\n"
 HPLC = b"id,hba2,hbf\nB,2.5,0.4\nA,5.3,1.1\n"
 PEOPLE = {"id": ["A", "B", "C"], "hb": [11.1, 14.5, 13.0], "mcv": [63.2, 88.0, 90.0]}
-WRITERS = {
-    "sav": pyreadstat.write_sav,
-    "packed.sav": lambda *args, **options: pyreadstat.write_sav(*args, row_compress=True, **options),
-    "zsav": lambda *args, **options: pyreadstat.write_sav(*args, compress=True, **options),
-    "dta": pyreadstat.write_dta,
-    "13.dta": lambda *args, **options: pyreadstat.write_dta(*args, version=13, **options),
-    "10.dta": lambda *args, **options: pyreadstat.write_dta(*args, version=10, **options),
-    "xpt": pyreadstat.write_xport,
-    "5.xpt": lambda *args, **options: pyreadstat.write_xport(*args, file_format_version=5, **options),
-}
 each_package = pytest.mark.parametrize("kind", WRITERS)
-with_value_labels = pytest.mark.parametrize("kind", [kind for kind in WRITERS if "xpt" not in kind])
+with_value_labels = pytest.mark.parametrize(
+    "kind", [kind for kind in WRITERS if kind.endswith(("sav", "dta"))]
+)
 
 
 @pytest.fixture
@@ -158,6 +151,13 @@ def test_codes_are_read_by_their_labels(read, write, kind):
 
 
 @with_value_labels
+def test_an_answer_is_its_label_among_stray_codes(read, write, kind):
+    for labels in [{1: "No"}, {1: "No", 2: "Yes"}]:
+        path = write(kind, {**PEOPLE, "pregnant": [1, 0, 1]}, variable_value_labels={"pregnant": labels})
+        assert read(path)["pregnant"][::2] == [False, False]
+
+
+@with_value_labels
 def test_a_measurement_with_a_label_stays_one_and_a_code_does_not(read, write, kind):
     columns = {
         "id": list("ABCD"),
@@ -236,7 +236,7 @@ def test_a_variables_label_gives_its_name_or_its_unit(read, write, kind):
     assert got["hb"] == [pytest.approx(10, abs=0.02)]
 
 
-@pytest.mark.parametrize("kind", ["sav", "packed.sav", "zsav", "dta", "13.dta", "xpt"])
+@pytest.mark.parametrize("kind", ["sav", "packed.sav", "zsav", "dta", "13.dta", "xpt", "sas7bdat"])
 def test_long_texts_in_any_script_are_whole(read, write, kind):
     texts = ["Thalassämie " * 60 + "ธาลัสซีเมีย", "", "地中海贫血"]
     path = write(kind, {"a_name_of_some_length": texts, **PEOPLE})
@@ -284,7 +284,12 @@ def test_a_cut_file_is_refused(read, refusal, write, kind):
     columns = {"id": [f"P{row:06}" for row in range(27)], "hb": [11.1] * 27, "mcv": [63.2] * 27}
     whole = write(kind, columns).read_bytes()
     assert len(read(whole)["id"]) == 27
-    for end in [*range(30, len(whole) - 8, 97), len(whole) - 23, len(whole) - 46, len(whole) - 80]:
+    for end in [
+        *range(30, len(whole) - 8, len(whole) // 15 | 1),
+        len(whole) - 23,
+        len(whole) - 46,
+        len(whole) - 80,
+    ]:
         assert "cut short or damaged" in refusal(whole[:end]), end
 
 
@@ -307,7 +312,8 @@ def test_a_page_is_read_as_a_browser_shows_it(read):
       <tr><th colspan=6>Hemoglobin
       <tr><th>Sample<th>Ward<th>RBC<br>(10<sup>12</sup>/L)<th>MCV<th>HbA<sub>2</sub><th>HbF
       <tr><td>A&amp;1<td rowspan="2">M&eacute;decine&nbsp;B<td>5.6<td><b>63</b>.2<td>5.3<td><1
-      <tr><td>B<!-- <td> --><td>4.9<td><table><tr><td>88</table><td colspan=2>2.5
+      <tr><td>B<!-- <td> --><td><span style="display: none">004</span>4.9
+      <td><table><tr><td>88</table><td colspan=2>2.5
       <script>let a = "<td>"</script>
     """
     typed = "id,Ward,rbc,mcv,hba2,hbf\nA&1,Médecine B,5.6,63.2,5.3,<1\nB,Médecine B,4.9,88,2.5,2.5\n"
@@ -322,10 +328,34 @@ def test_a_page_is_read_in_the_encoding_that_it_names(read):
     assert read(f'<meta charset="windows-1254"><table>{rows}</table>'.encode("cp1254"))["id"] == ["Ş1"]
 
 
+def test_no_table_of_results_is_lost(hemalens, read):
+    counts, hplc = (pd.read_csv(io.BytesIO(text)) for text in [COUNTS, HPLC])
+    paged = "".join(part.to_html(index=False) for part in [counts[:1], counts[1:]])
+    assert read(paged.encode()) == read(COUNTS)
+    assert '"rows": 2' in hemalens("describe", "-", "--target", "id", "--format", "json", stdin=paged).stdout
+    both = (counts.to_html(index=False) + hplc.to_html(index=False)).encode()
+    assert read(both)["hba2"] == [5.3, 2.5]
+    assert read(both, "--sheet", "table 1") == read(COUNTS)
+
+
+def test_a_reports_fine_grid_says_nothing_twice(read):
+    def row(cells):
+        return "<tr>" + "".join(f"<td colspan=2 rowspan=2>{cell}" for cell in cells) + "<tr>"
+
+    rows = "".join(row(line.split(",")) for line in COUNTS.decode().split())
+    assert read(page("<tr>" + "<td>" * 10 + rows)) == read(COUNTS)
+
+
+def test_a_header_of_two_rows_and_a_hidden_column_are_read(read):
+    rows = """<tr><th rowspan=2>id<th rowspan=2 hidden>HbS<th colspan=2>Count<tr><th>Hb<th>MCV
+      <tr><td>A<td hidden>38<td>13.1<td>88"""
+    assert read(page(rows)) == read(b"id,hb,mcv,hbs\nA,13.1,88,38\n")
+
+
 def test_a_cut_or_swollen_page_is_refused(refusal):
     assert "cut short" in refusal(b"<table><tr><td>hb<td>mcv<tr><td>11.1<td>6")
     assert "no table" in refusal(b'<?xml version="1.0"?><Bundle xmlns="http://hl7.org/fhir"/>')
-    swollen = page("<tr>" + f"<td colspan=1000 rowspan=0>{'x' * 100}" * 16 + "<tr>" * 10_000)
+    swollen = page("<tr>" + f"<td colspan=1000 rowspan=0>{'x' * 100}" * 16 + "<tr><td>1" * 10_000)
     assert "200 times its size" in refusal(swollen)
 
 
@@ -334,7 +364,7 @@ def test_excel_2003s_xml_is_read(read, refusal):
         kind = "String" if isinstance(value, str) else "Number"
         return f'<Cell {attributes}><Data ss:Type="{kind}">{value}</Data></Cell>'
 
-    noted = '<Cell><Data ss:Type="Number">63.2</Data><Comment><ss:Data>2</ss:Data></Comment></Cell>'
+    noted = '<Cell><Data ss:Type="Number">63.2</Data><Comment><ss:Data>transfused</ss:Data></Comment></Cell>'
     day = '<Cell ss:MergeDown="1"><Data ss:Type="DateTime">2026-03-02T00:00:00.000</Data></Cell>'
     rows = [
         "".join(map(cell, ["id", "date", "hb", "mcv", "hba2"])),
@@ -346,7 +376,8 @@ def test_excel_2003s_xml_is_read(read, refusal):
       <Styles><Style ss:ID="p"><NumberFormat ss:Format="0.0%"/></Style></Styles>
       <Worksheet ss:Name="Counts"><Table>{"".join(f"<Row>{row}</Row>" for row in rows)}</Table></Worksheet>
     </Workbook>""".encode()
-    assert read(book) == read(b"id,date,hb,mcv,hba2\nA&1,2026-03-02,11.1,63.2,5.3\nB,2026-03-02,,88,2.625\n")
+    typed = b"id,date,hb,mcv,hba2,note\nA&1,2026-03-02,11.1,63.2,5.3,transfused\nB,2026-03-02,,88,2.625,\n"
+    assert read(book) == read(typed)
     assert "cut short" in refusal(book[: book.rindex(b"<Row>")])
 
 

@@ -1,8 +1,10 @@
 """The same people give the same rows, in any form of table and through any interface."""
 
 import csv
+import gzip
 import json
 import random
+import zipfile
 from datetime import date, timedelta
 
 import openpyxl
@@ -12,6 +14,7 @@ import pytest
 
 import hemalens as package
 from interfaces import post, records, rows_everywhere
+from statistical import WRITERS
 
 SEEDS = [1, 2, 3]
 
@@ -79,7 +82,15 @@ def every_form(people, folder):
     typed = pl.DataFrame([pl.Series(name, [each[name] for each in people], strict=False) for name in headers])
     typed.write_parquet(folder / "rows.parquet")
     typed.write_ipc(folder / "rows.arrow")
-    names = ["point.csv", "comma.csv", "book.xlsx", "rows.parquet", "rows.arrow"]
+    (folder / "comma.csv.gz").write_bytes(gzip.compress((folder / "comma.csv").read_bytes()))
+    with zipfile.ZipFile(folder / "book.zip", "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.write(folder / "book.xlsx", "book.xlsx")
+    (folder / "page.xls").write_text(pd.DataFrame(people, dtype=object).fillna("").to_html(index=False))
+    packages = ["packed.sav", "zsav", "dta", "xpt", "sas7bdat"]
+    for ending in packages:
+        WRITERS[ending](typed, folder / f"rows.{ending}")
+    names = ["point.csv", "comma.csv", "book.xlsx", "comma.csv.gz", "book.zip", "page.xls"]
+    names += [f"rows.{ending}" for ending in ["parquet", "arrow", *packages]]
     return [folder / name for name in names], [pd.DataFrame(people), typed]
 
 

@@ -7,6 +7,7 @@ mod fields;
 mod labels;
 mod package;
 mod sas;
+mod sas_data;
 mod spss;
 mod spss_dictionary;
 mod stata;

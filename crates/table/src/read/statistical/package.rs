@@ -3,7 +3,7 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use super::dataset::damaged;
-use super::{labels, spss, stata, transport};
+use super::{labels, sas_data, spss, stata, transport};
 use crate::read::header::Catalog;
 use crate::read::size::whole;
 use crate::read::stream::RowStream;
@@ -13,6 +13,7 @@ use crate::{Bytes, Error, Input, Result};
 pub enum Package {
     Spss,
     Stata,
+    Sas,
     SasTransport,
     /// A kindred format that is not read, and what to do about it.
     Other(&'static str),
@@ -26,6 +27,10 @@ impl Package {
             [110..=115, 1 | 2, 1, ..] => Self::Stata,
             [102..=109, 0..=2, 1, ..] => Self::Other("this is a file of Stata 6 or older; save it again"),
             _ if has(0, b"<stata_dta>") => Self::Stata,
+            _ if has(12, b"\xc2\xea\x81\x60") => Self::Sas,
+            _ if has(12, b"\xc2\xea\x81\x63") => {
+                Self::Other("this is a catalog of SAS formats, and has no rows")
+            }
             _ if has(0, b"HEADER RECORD*******LIB") => Self::SasTransport,
             _ if has(0, b"**COMPRESSED**") => {
                 Self::Other("this is a file of SAS's PROC CPORT; write it with the XPORT engine, or as CSV")
@@ -45,6 +50,7 @@ impl Package {
         let read = || match self {
             Self::Spss => spss::read(&whole(bytes)?, input.unpacked_limit()),
             Self::Stata => stata::read(&whole(bytes)?),
+            Self::Sas => sas_data::read(whole(bytes)?),
             Self::SasTransport => transport::read(&whole(bytes)?, sheet),
             Self::Other(problem) => Err(Error::invalid(problem)),
         };
