@@ -293,6 +293,12 @@ def test_a_cut_file_is_refused(read, refusal, write, kind):
         assert "cut short or damaged" in refusal(whole[:end]), end
 
 
+@pytest.mark.parametrize("at", [145, 161, 465, 481])
+def test_a_damaged_date_in_a_transport_files_header_is_refused(refusal, write, at):
+    whole = write("xpt", PEOPLE).read_bytes()
+    assert "no date" in refusal(whole[:at] + "é".encode() + whole[at + 2 :])
+
+
 def test_one_of_several_sas_data_sets_is_chosen(read, refusal, write):
     first = write("5.xpt", PEOPLE, table_name="FIRST").read_bytes()
     second = write("5.xpt", {**PEOPLE, "id": list("DEF")}, table_name="SECOND").read_bytes()

@@ -66,7 +66,7 @@ fn rows(member: &mut XportDataset<&[u8]>, file_length: usize) -> Result<Dataset>
     Ok(dataset)
 }
 
-/// The library believes the lengths of variables, and passes over a last row that is cut.
+/// The library believes the lengths of variables, panics at some dates, and passes over a last row that is cut.
 fn check_lines(file: &[u8]) -> Result<()> {
     let (lines, []) = file.as_chunks::<LINE>() else { return Err(damaged("it ends within a line")) };
     let number = |digits: &[u8]| str::from_utf8(digits).ok()?.trim().parse::<usize>().ok();
@@ -75,13 +75,16 @@ fn check_lines(file: &[u8]) -> Result<()> {
     for (at, line) in lines.iter().enumerate() {
         let Some(kind) = line.strip_prefix(b"HEADER RECORD*******") else { continue };
         let rest = &file[(at + 1) * LINE..];
-        if kind.starts_with(b"MEMB") {
+        let has_dates = kind.starts_with(b"LIB") || kind.starts_with(b"DSC");
+        if has_dates && !rest.get(64..96).is_some_and(<[u8]>::is_ascii) {
+            return Err(damaged("the date of its making is no date"));
+        } else if kind.starts_with(b"MEMB") {
             description =
                 number(&line[74..78]).filter(|length| matches!(length, 136 | 140)).ok_or_else(wrong)?;
             data = None;
         } else if kind.starts_with(b"NAM") {
             let count =
-                number(&line[53..58]).filter(|count| *count > 0 && description > 0).ok_or_else(wrong)?;
+                number(&line[54..58]).filter(|count| *count > 0 && description > 0).ok_or_else(wrong)?;
             let each =
                 rest.get(..count * description).ok_or_else(wrong)?.chunks(description).map(|variable| {
                     let length = usize::from(u16::from_be_bytes([variable[4], variable[5]]));
