@@ -9,7 +9,7 @@ import random
 import pytest
 
 import hemalens
-from laboratory_files import FORMS, Person, Result, wide_rows, workbook_of
+from laboratory_files import FORMS, Person, Result, transposed, two_files, wide_rows, workbook_of
 
 ROUNDS = int(os.environ.get("DAMAGE_ROUNDS", "2"))
 TESTS = {
@@ -197,6 +197,9 @@ def test_a_cut_file_clears_nobody(tmp_path, form):
         *whole, last = form(draw_people(draw, abnormal)[::-1], tmp_path)
         # A cut at the end of a line leaves a sound file.
         places = [at for at in range(1, len(last))[-250:] if not {last[at - 1], last[at]} & set(b"\r\n")]
+        if form in (transposed, two_files):
+            # So does one in a row's last cell, and here the rows below it are of people who stay.
+            places = [at for at in places if b"," in last[at:].split(b"\n")[0]]
         assert_not_cleared(tmp_path, [*whole, last[: draw.choice(places)]], may_be_lost=True)
 
 

@@ -155,7 +155,7 @@ def test_a_variant_named_only_in_a_pattern_is_not_missed(hemalens):
     )
     rows = screen(hemalens, text)
     assert [row["finding"] for row in rows] == list(patterns.values())
-    assert rows[4]["unquantified"] == "hbs present"
+    assert rows[4]["unquantified"] == "hbs present; pattern given"
     converted = hemalens("convert", "-", stdin=text).stdout
     assert [row["finding"] for row in screen(hemalens, converted)] == list(patterns.values())
 

@@ -17,7 +17,7 @@ CASES = [
     ["couple", INPUTS / "couples.csv"],
     ["couple", "beta+alpha0", "hb-s+untested"],
 ]
-PROSE = ["next_step", "reasons", "warnings", "still_to_test"]
+PROSE = ["next_step", "reasons", "warnings", "still_to_test", "doubts"]
 FORMULAS = tomllib.loads((ROOT / "crates/clinic/src/screening/formulas.toml").read_text("utf-8"))
 #: Units, symbols, keys and names, which are the same in every language.
 SYMBOLS = (
@@ -52,6 +52,8 @@ def test_no_english_is_left_and_no_code_changes(hemalens, markers, case):
     assert '<html lang="xx">' in page
     shown = html.unescape(re.sub("<[^>]*>", " ", page.split("</head>")[1]))
     said = " ".join([shown, *(row.get(name) or "" for row in theirs for name in PROSE)])
-    given = " ".join(each.read_text("utf-8") if isinstance(each, Path) else each for each in case)
+    given = " ".join(
+        f"{each.name} {each.read_text('utf-8')}" if isinstance(each, Path) else each for each in case
+    )
     names = " ".join(formula["name"] for formula in FORMULAS["formula"])
     assert words(said) - words(given) - words(SYMBOLS) - words(names) == set()

@@ -43,7 +43,8 @@ impl AccountLines {
     fn new(files: &[FileSummary], unread: impl Fn(String, &[String]) -> Message) -> Self {
         let mut lines = Self::default();
         for summary in files {
-            let file = || summary.name.clone();
+            // A report is passed on, and a folder's name may be a patient's.
+            let file = || summary.name.rsplit(std::path::is_separator).next().unwrap_or_default().to_owned();
             let [read, irrelevant, names] =
                 [Standing::Read, Standing::Irrelevant, Standing::Unread].map(|its| names_of(summary, its));
             if !read.is_empty() && irrelevant.len() + names.len() > 0 {

@@ -156,5 +156,11 @@ fn unquantified(sample: &Sample) -> String {
         let text = text.or_else(|| Some(sample.unusable(analyte)?.word().to_owned()))?;
         Some(format!("{} {text}", analyte.key()))
     });
-    entries.chain(sample.has_pattern.then(|| "pattern given".to_owned())).collect::<Vec<_>>().join("; ")
+    entries
+        .chain(
+            (sample.has_pattern && sample.reported().contains(Analyte::Hba2))
+                .then(|| "pattern given".to_owned()),
+        )
+        .collect::<Vec<_>>()
+        .join("; ")
 }

@@ -192,11 +192,7 @@ fn is_taken(words: &[Token<'_>], at: usize) -> bool {
     };
     let is_denial =
         |word: &Token<'_>| ["no", "not", "never", "denies", "without", "nil"].iter().any(|it| word.is(it));
-    // In "no warfarin, on apixaban", the denial ends with the first drug.
-    let starts_anew =
-        at > 1 && words[at - 1].is_any("on takes taking") && drug_class(&words[at - 2]).is_some();
     let is_denied = words[..at].iter().rfind(|word| !is_passed(word)).is_some_and(is_denial)
-        && !starts_anew
         && !words
             .iter()
             .any(|word| ["since", "until", "today", "for", "but", "except"].iter().any(|it| word.is(it)));

@@ -16,7 +16,7 @@ use crate::message::{astm, fhir};
 use crate::record::{Event, Record};
 use crate::table::mapping::Mapping;
 use crate::table::summary::column_summaries;
-use crate::table::{long, refusals, watch, wide};
+use crate::table::{cut, long, refusals, watch, wide};
 use crate::{Error, FileFormat, FileSummary, Input, Panel, ReadOptions, Result, Tables};
 
 pub(super) enum Source {
@@ -220,6 +220,12 @@ fn rows_as_events(
             before += rows.len();
             (rows, next) = match planner.batch(&mut stream) {
                 Ok(rows) if rows.is_empty() => return None,
+                Ok(rows)
+                    if !planner.plan.has_count
+                        && let Err(error) = cut::refuse(&rows) =>
+                {
+                    return Some(Err(error));
+                }
                 Ok(rows) => (rows, 0),
                 Err(error) => return Some(Err(error)),
             };

@@ -1,13 +1,13 @@
 //! The last sample of a file that may have been cut short.
 
-use hemalens_table::read::{Rows, Sign, has_few_decimals};
+use hemalens_table::read::{Rows, Sign, cut_off, has_few_decimals};
 use hemalens_wording::message;
 
 use super::mapping::Mapping;
 use super::results::ResultColumn;
 use crate::dictionary::Meaning;
 use crate::field::Field;
-use crate::{Analyte, Panel, Sample, quoted};
+use crate::{Analyte, Panel, Result, Sample, quoted};
 
 /// `samples` are those of the rows from the `first`.
 #[inline]
@@ -16,6 +16,14 @@ pub(super) fn doubt_wide(rows: &Rows, first: usize, results: &[ResultColumn], sa
     let is_short = end.sign == Sign::FewDecimals
         && results.iter().any(|result| result.column == end.column && result.analyte.panel() != Panel::Other);
     samples.last_mut().into_iter().for_each(|sample| doubt(rows, is_short, sample));
+}
+
+/// Refuses a cut table whose lost rows may be of people who have other rows, here or in another file.
+pub(crate) fn refuse(rows: &Rows) -> Result<()> {
+    match rows.open_end() {
+        Some(end) if end.sign == Sign::Certain => Err(cut_off(rows.row(rows.len() - 1).line)),
+        _ => Ok(()),
+    }
 }
 
 /// `meaning` is that of the last row's test.

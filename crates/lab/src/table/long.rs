@@ -21,7 +21,7 @@ use crate::report::Report;
 use crate::revision::Status;
 use crate::unit::{self, Series, Stated};
 use crate::unread::{Subject, Unread, names_a_repeat};
-use crate::{Analyte, Flag, Note, ReadOptions, Result, Sample};
+use crate::{Analyte, Flag, Note, Panel, ReadOptions, Result, Sample};
 
 pub(crate) fn read(
     mapping: &Mapping,
@@ -54,6 +54,7 @@ pub(crate) fn read(
         reports: Vec::new(),
         by_key: FxHashMap::default(),
         current: None,
+        is_interleaved: false,
     };
 
     let (mut rows, mut number) = (stream.batch()?, 0);
@@ -61,6 +62,16 @@ pub(crate) fn read(
         for row in rows.iter() {
             number += 1;
             groups.add(row, number);
+        }
+        let lacks_counts = || {
+            groups
+                .reports
+                .iter()
+                .flat_map(|report| &report.observations)
+                .all(|found| found.named.analyte.panel() != Panel::Count)
+        };
+        if rows.open_end().is_some() && (groups.is_interleaved || lacks_counts()) {
+            cut::refuse(&rows)?;
         }
         if let Some(at) = groups.current.filter(|_| rows.open_end().is_some()) {
             let last = TestRow::new(rows.row(rows.len() - 1), mapping, &mut groups.dictionary);
@@ -183,6 +194,8 @@ struct Groups<'a> {
     reports: Vec<Report>,
     by_key: FxHashMap<String, usize>,
     current: Option<usize>,
+    /// Whether a sample's rows are apart, as in a table that is sorted by test.
+    is_interleaved: bool,
 }
 
 impl Groups<'_> {
@@ -219,6 +232,7 @@ impl Groups<'_> {
             self.reports.push(report);
             self.by_key.insert(key, at);
         }
+        self.is_interleaved |= at + 1 < self.reports.len();
         self.current = Some(at);
 
         self.people.add(row, &mut self.reports[at]);

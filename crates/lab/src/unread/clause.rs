@@ -37,7 +37,22 @@ impl<'a> Clause<'a> {
         };
         self.words.len() > MOST_WORDS
             || self.names_a_base_change()
-            || ((0..self.words.len()).any(is_alarm) && !self.is_general(sample))
+            || ((0..self.words.len()).filter(|at| self.may_alarm(*at)).any(is_alarm)
+                && !self.is_general(sample))
+    }
+
+    /// Most words of a file, such as names and streets, need no closer look.
+    fn may_alarm(&self, at: usize) -> bool {
+        let (word, vocabulary) = (&self.words[at], &*VOCABULARY);
+        let is_plain = matches!(word.folded[..], [b'a'..=b'z', _, _, _, ..])
+            && word.folded.len() <= 10
+            && word.written.is_ascii();
+        !is_plain
+            || matches!(word.folded[0], b'h' | b'm' | b'f')
+            || word.is("aged")
+            || [&vocabulary.alarms, &vocabulary.histories, &vocabulary.infancy]
+                .iter()
+                .any(|list| list.may_start_with(word))
     }
 
     /// As in `c.20A>T`.

@@ -35,6 +35,9 @@ fn known_length(words: &[Token<'_>], vocabulary: &Vocabulary) -> Option<usize> {
         let rest = entries.into_iter().fold(word.written.to_owned(), |rest, entry| rest.replace(entry, ""));
         return (!rest.contains(char::is_alphabetic)).then_some(1);
     }
+    if word.folded.len() < 2 || word.has_digit() {
+        return None;
+    }
     let is_disease =
         || ["itis", "ectomy", "algia", "oma", "scopy"].iter().any(|it| word.folded.ends_with(it.as_bytes()));
     let lists = vocabulary.lists().chain([&vocabulary.plain.phrases, &vocabulary.unrelated.phrases]);

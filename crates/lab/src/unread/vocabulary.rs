@@ -74,7 +74,7 @@ impl Token<'_> {
 
     /// `words` are parted by spaces.
     pub fn is_any(&self, words: &str) -> bool {
-        words.split(' ').any(|word| self.is(word))
+        words.as_bytes().split(|byte| *byte == b' ').any(|word| word.iter().eq(&self.folded))
     }
 
     pub(super) fn is_unspaced(&self) -> bool {
@@ -131,7 +131,7 @@ fn is_unspaced(text: &str) -> bool {
 #[serde(from = "String")]
 pub(crate) struct Phrases {
     /// By the first letters. The flag says that the last word may have any ending.
-    by_start: FxHashMap<Letters, Vec<(Vec<Letters>, bool)>>,
+    by_start: FxHashMap<u32, Vec<(Vec<Letters>, bool)>>,
     pub(super) unspaced: Vec<String>,
 }
 
@@ -144,15 +144,15 @@ impl From<String> for Phrases {
                 continue;
             }
             let words: Vec<_> = entry.split('_').map(fold).collect();
-            let start = Letters::from_slice(start_of(&words[0]));
+            let start = start_of(&words[0]);
             phrases.by_start.entry(start).or_default().push((words, entry.ends_with('*')));
         }
         phrases
     }
 }
 
-fn start_of(word: &[u8]) -> &[u8] {
-    &word[..word.len().min(STEM_KEY)]
+fn start_of(word: &[u8]) -> u32 {
+    word.iter().take(STEM_KEY).fold(0, |key, letter| key << 8 | u32::from(*letter))
 }
 
 impl Phrases {
@@ -168,7 +168,12 @@ impl Phrases {
             };
             words.len() <= tokens.len() && words.iter().zip(tokens).enumerate().all(is_same)
         };
-        self.by_start.get(start_of(&first.folded))?.iter().filter(fits).map(|(words, _)| words.len()).max()
+        self.by_start.get(&start_of(&first.folded))?.iter().filter(fits).map(|(words, _)| words.len()).max()
+    }
+
+    /// A quick look, which misses no phrase.
+    pub(super) fn may_start_with(&self, token: &Token<'_>) -> bool {
+        self.by_start.contains_key(&start_of(&token.folded))
     }
 
     pub(super) fn is_all_of(&self, tokens: &[Token<'_>]) -> bool {

@@ -73,13 +73,14 @@ impl Unread {
                 && (self.subject == Subject::Hemoglobin
                     || (matches!(self.unit.as_str(), "" | "%") && is_analyzed()))
         };
-        match (self.subject, self.style.value(cell)) {
+        let is_prose = matches!(self.subject, Subject::Unrelated | Subject::Remarks | Subject::Name);
+        match (self.subject, if is_prose { Value::Missing } else { self.style.value(cell) }) {
             (Subject::Unrelated, _) => in_remark(self.strictness),
             (Subject::Name, _) => names_a_baby(&text, sample).then(|| message!(doubt.baby)),
             (Subject::History, _) => {
                 (!matches!(Answer::of(&text, profile), Answer::No | Answer::Nothing)).then(unread)
             }
-            (Subject::Remarks, Value::Missing | Value::Absent) => None,
+            (Subject::Remarks, _) if parse::is_unknown(&text) => None,
             (Subject::Remarks, _) => in_remark(strictness),
             (Subject::Window(window), Value::Number(reading, unit)) if is_unit(&unit) => {
                 window.doubt(&self.name, reading.value, sample)
@@ -89,7 +90,9 @@ impl Unread {
                 let could_be_ours = setting.is_screened || self.is_of_hemoglobin() || unit == "%";
                 (could_be_ours
                     && (is_flagged(flag.max(reading.flag)) || self.could_decide(reading, unit, sample)))
-                .then(unread)
+                .then(|| {
+                    message!(doubt.unread, name = quoted(&self.name), text = quoted(&reading.to_string()))
+                })
             }
             _ => match Answer::of(&text, profile) {
                 Answer::Nothing => None,

@@ -39,8 +39,7 @@ pub(super) fn mark<'a>(
     // Some programs leave out the empty cells at the end of every row.
     let lacks_cells = last.cell_count() < width
         && 20 * others().filter(|row| row.cell_count() < width).count() <= others().count();
-    let ends_in_mark = text.strip_suffix(['.', ',']).is_some_and(|digits| decimals(digits) == Some(0));
-    let sign = if is_in_quotes || lacks_cells || ends_in_mark {
+    let sign = if is_in_quotes || lacks_cells || ends_in_mark(text) {
         Sign::Certain
     } else if has_few_decimals(text, others().map(|row| row.text(column))) == Some(true) {
         Sign::FewDecimals
@@ -63,11 +62,19 @@ pub(super) fn mark<'a>(
 /// A table with a column for each sample loses something of all of them to a cut.
 pub(super) fn refuse(rows: &Rows, is_in_quotes: bool) -> Result<()> {
     let Some(last) = rows.last() else { return Ok(()) };
-    if is_in_quotes || rows.iter().any(|row| row.width() > last.cell_count()) {
-        let problem = "the file seems cut off here; export it again or, if it is whole, end this line";
-        return Err(Error::invalid(problem).at_row(last.line));
-    }
-    Ok(())
+    let lacks_cells = rows.iter().any(|row| row.width() > last.cell_count());
+    let is_cut = is_in_quotes || lacks_cells || ends_in_mark(last.text(last.cell_count().saturating_sub(1)));
+    if is_cut { Err(cut_off(last.line)) } else { Ok(()) }
+}
+
+/// For a cut that may have taken results of people other than the last.
+pub fn cut_off(line: usize) -> Error {
+    Error::invalid("the file seems cut off here; export it again or, if it is whole, end this line")
+        .at_row(line)
+}
+
+fn ends_in_mark(text: &str) -> bool {
+    text.strip_suffix(['.', ',']).is_some_and(|digits| decimals(digits) == Some(0))
 }
 
 /// Whether hardly any of the `others` is as short after its decimal mark. None without numbers to compare.

@@ -26,7 +26,7 @@ mod values;
 mod workbook;
 
 pub use archive::unpack;
-pub use cut::{OpenEnd, Sign, has_few_decimals};
+pub use cut::{OpenEnd, Sign, cut_off, has_few_decimals};
 pub use header::{Catalog, Meaning, Subject};
 pub use lookup::{SheetName, find_header, listed, suggestion};
 pub use markup::{is_markup, open_markup};

@@ -232,6 +232,10 @@ impl RowStream {
             }
         }
         let at = header::find(&top.rows, catalog).ok_or_else(|| Error::invalid("the file is empty"))?;
+        let line = top.rows.row(at).line;
+        if source.as_ref().is_some_and(|source| source.open_end.is_some_and(|(last, _)| last == line)) {
+            return Err(cut::cut_off(line));
+        }
         Self::below_header(top, at, source, layout, catalog)
     }
 
