@@ -13,8 +13,8 @@ use crate::person::Conventions;
 use crate::profile::Settled;
 use crate::revision::Status;
 use crate::unit::Unit;
-use crate::unread::{Subject, Unread, is_beside_the_point};
-use crate::{Analyte, ColumnSummary, Flag, Profile, ReadOptions, Result, Standing};
+use crate::unread::{Subject, Unread, is_beside_the_point, is_unrelated};
+use crate::{Analyte, ColumnSummary, Flag, Panel, Profile, ReadOptions, Result, Standing};
 
 #[derive(Clone)]
 pub(crate) enum Meaning {
@@ -181,6 +181,16 @@ impl Dictionary {
         {
             return unread(Subject::Unrelated);
         }
+        // A short code gives way to the name of another test, as in `HBS^HBsAg` and `A2^Alpha-2 globulin`.
+        if let [code, name, ..] = texts
+            && code.len() <= 4
+            && name.len() > 4
+            && naming::identify(texts, unit).is_some_and(|named| named.analyte.panel() == Panel::Fraction)
+            && naming::identify(&texts[1..], unit).is_none()
+            && is_unrelated(name)
+        {
+            return unread(Subject::Unrelated);
+        }
         if let Some(named) = naming::identify(texts, unit) {
             let is_unwanted = self.chosen.contains(&(named.analyte, String::new()));
             return (!is_unwanted).then_some(Meaning::Result(named));
@@ -206,6 +216,6 @@ impl Dictionary {
 
 /// A name says more than a code.
 fn name_of<'a>(texts: &[&'a str]) -> &'a str {
-    let has_words = |text: &&&str| text.chars().filter(|c| c.is_alphabetic()).count() > 2;
-    texts.iter().take(2).rfind(has_words).or(texts.iter().take(2).next_back()).map_or("", |text| text)
+    let letters = |text: &&&str| text.chars().filter(|c| c.is_alphabetic()).count().min(3);
+    texts.iter().take(2).max_by_key(letters).map_or("", |text| text)
 }

@@ -51,10 +51,17 @@ static NAMES: LazyLock<FxHashMap<String, (Field, usize)>> = LazyLock::new(|| {
             .into_iter()
             .chain(&facts.names)
             .enumerate()
-            .map(move |(place, name)| (name_key(name), (field, place)))
+            .map(move |(place, name)| (key_of(name), (field, place)))
     };
     Field::ALL.iter().flat_map(names).collect()
 });
+
+/// A short name in another script must not match what it is in Latin letters: the Persian for age is not "SN".
+fn key_of(name: &str) -> String {
+    let key = name_key(name);
+    let is_other_script = name.chars().any(|c| c.is_alphabetic() && c > '\u{24f}');
+    if key.len() <= 3 && is_other_script { key + "'" } else { key }
+}
 
 /// A recognized header.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -106,9 +113,8 @@ impl Field {
             return None;
         }
         let (base, brackets) = split_brackets(header);
-        let find = |name: &str, span| {
-            NAMES.get(&name_key(name)).map(|&(field, place)| Heading { field, place, span })
-        };
+        let find =
+            |name: &str, span| NAMES.get(&key_of(name)).map(|&(field, place)| Heading { field, place, span });
         let with_span = || {
             let (name, last) =
                 base.trim().rsplit_once([' ', '_', '.', '-']).or_else(|| base.split_at_checked(3))?;
@@ -151,7 +157,7 @@ mod tests {
             FACTS[field as usize]
                 .names
                 .iter()
-                .for_each(|name| assert_eq!(NAMES[&name_key(name)].0, field, "{name}"));
+                .for_each(|name| assert_eq!(NAMES[&key_of(name)].0, field, "{name}"));
         }
     }
 

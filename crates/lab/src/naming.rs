@@ -106,13 +106,18 @@ pub(crate) fn topic(text: &str) -> Vec<String> {
     if words().any(|word| CATALOG.asides.iter().any(|aside| aside == word)) || is_look_alike(&[text]) {
         return Vec::new();
     }
-    words().map(key).filter(|key| !key.is_empty()).collect()
+    keys_of(text)
+}
+
+fn keys_of(text: &str) -> Vec<String> {
+    let plain = deunicode::deunicode(&text[..text.floor_char_boundary(200)]);
+    plain.split(|c: char| !c.is_ascii_alphanumeric()).map(key).filter(|key| !key.is_empty()).collect()
 }
 
 /// The deciding result that a name such as `HbA2_repeat` speaks of, among words that we do not know.
 pub(crate) fn mentioned(text: &str) -> Option<Analyte> {
     use Analyte::{HbUnknown, Hba, Hba2, Mch, Mcv};
-    let keys = topic(text);
+    let keys = keys_of(text);
     let decides = |&&(analyte, rank): &&(Analyte, Rank)| match analyte {
         Hba2 => true,
         Hba | HbUnknown => false,

@@ -16,7 +16,7 @@ use crate::person::{Person, mark_control};
 use crate::record::{Entry, Identity, Order, Record, seconds};
 use crate::revision::Status;
 use crate::unit::{self, Checked, Series, Stated, Unit};
-use crate::unread::{Answer, Setting, Subject, Unread};
+use crate::unread::{Answer, Setting, Subject, Unread, is_beside_the_point};
 use crate::{Analyte, Comments, Flag, Moment, Panel, Sample, Unusable, qualitative};
 
 #[derive(Clone, Debug)]
@@ -278,8 +278,11 @@ impl Report {
             && !has(Panel::Count)
             && Subject::of(&[&self.order_name], "") == Subject::Hemoglobin;
         let has_fractions = has(Panel::Fraction) || is_of_hemoglobin;
-        let setting =
-            Setting { profile: &dictionary.profile, is_screened: has_fractions || has(Panel::Count) };
+        let setting = Setting {
+            profile: &dictionary.profile,
+            is_screened: has_fractions || has(Panel::Count),
+            is_of_other_gene: is_beside_the_point(&self.order_name),
+        };
         let mut shown: Vec<_> = self
             .qualitative
             .iter()

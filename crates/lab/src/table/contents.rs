@@ -9,7 +9,7 @@ use crate::field::Field;
 use crate::naming::{self, Named};
 use crate::sample::implied;
 use crate::unit::Unit;
-use crate::unread::is_unrelated;
+use crate::unread::{Subject, is_unrelated};
 use crate::{Analyte, Error, Panel, ReadOptions, Result, quoted};
 
 /// In fewer rows, a likeness may be chance.
@@ -106,4 +106,20 @@ pub(super) fn value_columns(fields: &[FieldColumn], layout: &Layout, rows: &Rows
         return shares;
     }
     Some(free().filter(fits).collect::<Vec<_>>()).filter(|fitting| fitting.len() == 1).unwrap_or_default()
+}
+
+/// Whether the first column, under a header that we do not know, names each row. Like a serial number, it joins nothing.
+pub(super) fn starts_with_ids(layout: &Layout, rows: &Rows, options: &ReadOptions) -> bool {
+    let is_code = |text: &str| {
+        let has_digit = text.bytes().any(|byte| byte.is_ascii_digit());
+        let is_percent = text.parse::<u8>().is_ok_and(|number| number <= 100);
+        has_digit && !is_percent && text.len() < 11 && text.bytes().all(|byte| byte.is_ascii_alphanumeric())
+    };
+    let is_unknown = |header: &String| {
+        Subject::of(&[header], "") == Subject::Unknown(None) && options.profile.settled(header).is_none()
+    };
+    layout.headers.first().is_some_and(is_unknown)
+        && rows.len() > 1
+        && rows.texts(0).all(is_code)
+        && rows.texts(0).collect::<rustc_hash::FxHashSet<_>>().len() == rows.len()
 }

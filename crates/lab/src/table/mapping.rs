@@ -100,6 +100,17 @@ impl Mapping {
             names.filter(|found| found.field == Field::Test).for_each(|found| found.field = Field::Name);
             fields.retain(|found| !found.field.is_of_a_test());
         }
+        let is_first_free =
+            fields.iter().all(|found| found.column > 0) && analytes.iter().all(|(column, _)| *column > 0);
+        let has_id = is_named || has(&fields, Field::Serial) || options.chosen("id").is_some();
+        if tables == Tables::OfBlood
+            && !is_long
+            && !has_id
+            && is_first_free
+            && contents::starts_with_ids(layout, rows, options)
+        {
+            fields.insert(0, FieldColumn { field: Field::Serial, column: 0, span: None });
+        }
         let values_are_shares = fields
             .iter()
             .any(|found| found.field == Field::Value && layout.headers[found.column].contains('%'));

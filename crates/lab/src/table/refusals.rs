@@ -54,11 +54,12 @@ pub(crate) fn check(
             ))
             .or_else(Parameter::Column.to("choose one").of(key).value(own)));
         }
-        let result = naming::mentioned(header).filter(|analyte| {
-            watched.unread.subject == Subject::Result(*analyte)
-                && !is_settled(analyte.key())
-                && rows.texts(column).any(|cell| could_show(*analyte, cell))
-        });
+        let result =
+            naming::mentioned(header).filter(|_| !naming::topic(header).is_empty()).filter(|analyte| {
+                watched.unread.subject == Subject::Result(*analyte)
+                    && !is_settled(analyte.key())
+                    && rows.texts(column).any(|cell| could_show(*analyte, cell))
+            });
         let is_childs_age = || {
             naming::topic(header).iter().any(|word| word == "age")
                 && rows.cells(column).filter_map(parse::age_years).any(|years| years < ADULT_YEARS)

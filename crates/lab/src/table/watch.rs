@@ -12,7 +12,7 @@ use crate::field::Field;
 use crate::naming::{self, Named};
 use crate::profile::Settled;
 use crate::unread::{Habit, Setting, Subject, Unread, is_beside_the_point};
-use crate::{Analyte, Panel, Profile, ReadOptions, Sample, Standing, Tables};
+use crate::{AnalyteSet, Panel, Profile, ReadOptions, Sample, Standing, Tables};
 
 /// What `screen` writes, which says nothing new when its output is screened again.
 const OUR_COLUMNS: &str = "status finding refer urgency test_partner next_step p_trait p_alpha_two_gene anemia iron \
@@ -24,6 +24,8 @@ pub(crate) struct Watched {
     pub unread: Arc<Unread>,
     /// Texts of the first rows that raise no doubt about anybody.
     harmless: FxHashSet<String>,
+    /// The results that its cells may give.
+    pub analytes: AnalyteSet,
 }
 
 /// What became of a column that is neither a result nor a fact.
@@ -86,7 +88,7 @@ pub(crate) fn others(mapping: &Mapping, layout: &Layout, rows: &Rows, options: &
 
 impl Other {
     pub fn speaks_of_hemoglobin(&self) -> bool {
-        matches!(self, Self::Watched(watched) if !matches!(watched.unread.subject, Subject::Unrelated | Subject::Name | Subject::Unknown(_)))
+        matches!(self, Self::Watched(watched) if !matches!(watched.unread.subject, Subject::Unrelated | Subject::Aside | Subject::Name | Subject::Unknown(_)))
     }
 
     pub fn into_watched(self) -> Option<Watched> {
@@ -113,7 +115,11 @@ impl Watched {
             };
             harmless.extend(texts.into_iter().filter(is_harmless).map(str::to_owned));
         }
-        Self { column, unread: unread.into(), harmless }
+        let analytes = match unread.subject.window() {
+            Some(window) => window.analytes().collect(),
+            None => rows.cells(column).filter_map(|cell| Some(unread.result(&cell)?.0)).collect(),
+        };
+        Self { column, unread: unread.into(), harmless, analytes }
     }
 
     /// A column that only repeats a result, or holds a peak's raw area, is watched but needs no settling.
@@ -125,11 +131,6 @@ impl Watched {
             Subject::Hemoglobin if habit.exceeds_percentages() => Standing::Irrelevant,
             _ => subject.standing(),
         }
-    }
-
-    /// The results that its cells may give.
-    pub fn analytes(&self) -> impl Iterator<Item = Analyte> {
-        self.unread.subject.window().into_iter().flat_map(|window| window.analytes())
     }
 
     /// Whether a look at the sample is needless.

@@ -91,12 +91,12 @@ impl Plan {
     pub fn watching(self, others: Vec<Other>) -> Self {
         let mut watched: Vec<_> = others.into_iter().filter_map(Other::into_watched).collect();
         // Windows give results, against which the rest are weighed.
-        watched.sort_by_key(|watched| watched.analytes().next().is_none());
+        watched.sort_by_key(|watched| watched.analytes.is_empty());
         Self { watched, ..self }
     }
 
     pub fn analytes(&self) -> AnalyteSet {
-        let of_windows = self.watched.iter().flat_map(Watched::analytes);
+        let of_windows = self.watched.iter().flat_map(|watched| watched.analytes.iter());
         self.results.iter().map(|result| result.analyte).chain(of_windows).collect()
     }
 

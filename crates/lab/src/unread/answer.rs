@@ -21,8 +21,8 @@ impl Answer {
         match profile.word(text) {
             Some(Word::Yes) => return Self::Yes,
             Some(Word::No) => return Self::No,
-            Some(Word::Routine) => return Self::Nothing,
-            None => {}
+            // "See note" may be a routine comment, and is no answer.
+            Some(Word::Routine) | None => {}
         }
         let words = tokens(text);
         let is_minus =

@@ -21,11 +21,12 @@ pub(super) struct Clause<'a> {
     pub words: SmallVec<[Token<'a>; 8]>,
     /// Whether bare letters, such as AS, may name hemoglobins.
     has_letters: bool,
+    is_of_other_gene: bool,
 }
 
 impl<'a> Clause<'a> {
-    pub fn new(text: &'a str, has_letters: bool) -> Self {
-        Self { text, words: tokens(text), has_letters }
+    pub fn new(text: &'a str, has_letters: bool, is_of_other_gene: bool) -> Self {
+        Self { text, words: tokens(text), has_letters, is_of_other_gene }
     }
 
     pub fn is_alarming(&self, sample: &Sample) -> bool {
@@ -196,7 +197,8 @@ impl<'a> Clause<'a> {
             vocabulary.harmless.starting(&words[from..]).is_some_and(|length| from + length > at)
         };
         (at.saturating_sub(3)..=at).any(covers)
-            || (vocabulary.of_any_gene.has(&words[at]) && vocabulary.other_genes.any_in(words))
+            || (vocabulary.of_any_gene.has(&words[at])
+                && (self.is_of_other_gene || vocabulary.other_genes.any_in(words)))
     }
 
     /// Whether the alarm at this place is neither denied, nor the name of a test or of something else.

@@ -3,11 +3,14 @@
 use hemalens_wording::{Message, message};
 
 use super::clause::Clause;
-use super::sense::is_understood;
+use super::sense::{is_understood, without_names};
+use super::vocabulary::{VOCABULARY, tokens};
 use crate::{Profile, Sample, Word, quoted};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Strictness {
+    /// Only words of hemoglobin count, and not "carrier" or "mutation".
+    OtherGene,
     /// Among names, places and initials, only unmistakable words count.
     Words,
     /// So does a bare pattern, such as AS.
@@ -26,20 +29,27 @@ pub(super) fn doubt_in_remark(
     let is_open = |text: &&str| {
         profile.word(text.trim_end_matches('.')).or(profile.word(text)).is_none_or(|word| word == Word::Yes)
     };
+    // The rest of a line such as "Performed at ..." is names and addresses.
+    let is_signature = || {
+        text.lines().count() == 1
+            && VOCABULARY.signatures.starting(&tokens(&text[..text.floor_char_boundary(30)])).is_some()
+    };
+    let strictness =
+        if strictness == Strictness::Understood && is_signature() { Strictness::Words } else { strictness };
     let mut not_understood = None;
     for text in Some(text).filter(is_open).into_iter().flat_map(clauses).map(str::trim).filter(is_open) {
-        let clause = Clause::new(text, strictness > Strictness::Words);
+        let clause = Clause::new(text, strictness > Strictness::Words, strictness == Strictness::OtherGene);
         if clause.is_alarming(sample)
             || (strictness == Strictness::Understood && profile.word(text).is_some())
         {
-            return Some(message!(doubt.remark, text = quoted(text)));
+            return Some(message!(doubt.remark, text = quoted(&without_names(text))));
         }
         if strictness == Strictness::Understood
             && not_understood.is_none()
             && !is_understood(&clause.words)
             && !clause.is_general(sample)
         {
-            not_understood = Some(message!(doubt.remark_not_understood, text = quoted(text)));
+            not_understood = Some(message!(doubt.remark_not_understood, text = quoted(&without_names(text))));
         }
     }
     not_understood
@@ -112,8 +122,15 @@ mod tests {
             sickle trait on screening | Thalassemia screening: HbE trait | wrong blood in tube? | HbF 12,5 | --SEA/aa | \
             1 pint given | BT 2 wks back | no transfusion reaction | not transfused this month | no further transfusion | \
             no transfusion for 2 weeks | HPLC not normal | HPLC abnormal in a diabetic | c.20A>T | CD41/42 | sample clotted | \
-            results invalid | 4/12 old | two bands seen | ask if transfused | not sure if transfused | 2 units O neg | HbA2 >4 suggests trait | alpha trait likely, not excluded";
+            results invalid | 4/12 old | two bands seen | ask if transfused | post exchange | sample from baby | not sure if transfused | 2 units O neg | HbA2 >4 suggests trait | alpha trait likely, not excluded";
         assert_eq!(misjudged(comments, true), [""; 0]);
+    }
+
+    #[test]
+    fn a_quotation_has_no_name_or_long_number() {
+        let text = "Amara Okonjo DOB 05/03/1994 SSN 123-45-6789 transfused 3 weeks ago";
+        assert_eq!(without_names(text), "… DOB … SSN … transfused 3 weeks ago");
+        assert_eq!(without_names("Hb Constant Spring trait"), "Hb Constant Spring trait");
     }
 
     #[test]
@@ -149,7 +166,8 @@ mod tests {
             Please correlate clinically. | OK | 空腹 | 地贫筛查阴性 | MRSA carrier | no transfusion in the last 6 months | \
             Results are not valid if transfused recently | \
             Collected by J. Mbeki | CBC + ferritin | 12+3 weeks | anisocytosis 2+ | sample 2 days old | high risk pregnancy | \
-            Normal hemoglobin present; no hemoglobin variant or beta thalassemia identified | Partner testing not required";
+            Normal hemoglobin present; no hemoglobin variant or beta thalassemia identified | Partner testing not required | \
+            Performed at: 01 Qux Burlington, 1447 York Court | Issued by Blood Transfusion Laboratory | cation exchange HPLC";
         assert_eq!(misjudged(comments, false), [""; 0]);
     }
 }

@@ -1,6 +1,6 @@
 //! Whether a clause is understood, so that what it does not say can be trusted.
 
-use super::vocabulary::{Token, VOCABULARY, Vocabulary};
+use super::vocabulary::{Token, VOCABULARY, Vocabulary, tokens};
 use crate::naming;
 
 /// Most of its words must be known. One that is not must be no slip for an alarm, and no diagnosis or drug.
@@ -63,6 +63,31 @@ pub(super) fn is_name(words: &[Token<'_>], at: usize) -> bool {
         && words[at].folded.len() > 3;
     (has_title && (is_capital(&words[at]) || words[at - 1].is("dr")))
         || (has_initial && is_capital(&words[at]))
+}
+
+/// A text to quote. Results are passed on, so full names, birth dates and long numbers are left out.
+pub(super) fn without_names(text: &str) -> String {
+    let parts: Vec<_> = text.split_whitespace().take(60).collect();
+    let words = tokens(text);
+    let is_strange = |part: &str| {
+        let at = words
+            .iter()
+            .position(|word| part.starts_with(word.written) && word.written.starts_with(char::is_uppercase));
+        at.is_some_and(|at| {
+            (at.saturating_sub(1)..=at).all(|from| {
+                known_length(&words[from..], &VOCABULARY).is_none_or(|length| from + length <= at)
+            })
+        }) && part.contains(char::is_lowercase)
+    };
+    let is_private = |at: usize| {
+        let has_neighbor = || {
+            [at.wrapping_sub(1), at + 1].iter().any(|at| parts.get(*at).is_some_and(|part| is_strange(part)))
+        };
+        parts[at].bytes().filter(u8::is_ascii_digit).count() >= 6 || (is_strange(parts[at]) && has_neighbor())
+    };
+    let mut shown: Vec<_> = (0..parts.len()).map(|at| if is_private(at) { "…" } else { parts[at] }).collect();
+    shown.dedup_by(|next, last| *next == "…" && *last == "…");
+    shown.join(" ")
 }
 
 fn is_slip(word: &Token<'_>) -> bool {

@@ -2,7 +2,7 @@
 
 use hemalens_table::parse::Span;
 
-use super::vocabulary::{Token, VOCABULARY, tokens};
+use super::vocabulary::{Phrases, Token, VOCABULARY, tokens};
 use crate::field::Field;
 use crate::peak::Window;
 use crate::unit::Unit;
@@ -18,6 +18,8 @@ pub(crate) enum Subject {
     Hemoglobin,
     /// A transfusion or a transplant. Only a plain no is no.
     History,
+    /// A detail of a hemoglobin test, such as its method or a peak's time. Its numbers are no results.
+    Aside,
     Remarks,
     /// The person's own, which is never quoted.
     Name,
@@ -43,7 +45,7 @@ impl Subject {
         let weight = |subject: &Self| match subject {
             Self::Window(_) | Self::Result(_) => 4,
             Self::Hemoglobin | Self::History => 3,
-            Self::Remarks => 2,
+            Self::Remarks | Self::Aside => 2,
             Self::Unrelated | Self::Name => 1,
             Self::Unknown(_) => 0,
         };
@@ -51,50 +53,48 @@ impl Subject {
     }
 
     fn of_name(name: &str, unit: &str) -> Self {
-        let spaced = spaced(&name[..name.floor_char_boundary(200)]);
-        let (words, vocabulary) = (tokens(&spaced), &*VOCABULARY);
-        let (unrelated, is_aside) = (vocabulary.unrelated.any_in(&words), vocabulary.asides.any_in(&words));
+        let vocabulary = &*VOCABULARY;
+        let whole = spaced(&name[..name.floor_char_boundary(200)]);
+        let (all, telling) = (tokens(&whole), telling_words(&whole));
+        let words = tokens(&telling);
+        let recognized = naming::recognize(name, unit);
+        let mentioned = recognized.as_ref().map(|named| named.analyte).filter(|it| it.decides());
+        let mentioned = mentioned.or_else(|| naming::mentioned(&telling));
+        let is_analysis = vocabulary.analyses.any_in(&words) && !vocabulary.other_analyses.any_in(&all);
+        let is_alarming = is_analysis || vocabulary.alarms.any_in(&words);
         // Alone, BT is as often the bleeding time.
-        let is_history =
-            vocabulary.histories.any_in(&words) && !matches!(&words[..], [only] if only.is("bt"));
-        let is_alarming = vocabulary.alarms.any_in(&words) || vocabulary.analyses.any_in(&words);
-        let is_of_another = vocabulary.relatives.any_in(&words);
-        let has_other_sense = vocabulary.harmless.any_in(&words) || vocabulary.other_genes.any_in(&words);
-        let is_field = Field::recognize(name).is_some_and(|heading| {
-            !matches!(heading.field, Field::Value | Field::Test | Field::Status | Field::Genotype)
+        let is_history = vocabulary.histories.any_in(&words) && !matches!(&all[..], [only] if only.is("bt"));
+        // Beckman marks its parameters for research with @.
+        let is_analyzers =
+            name.ends_with("/M") || name.starts_with('@') || vocabulary.analyzer_scores.is_all_of(&all);
+        let is_field = Field::recognize(name).is_some_and(|it| {
+            !matches!(it.field, Field::Value | Field::Test | Field::Status | Field::Genotype)
         });
-        let mentioned = naming::mentioned(name)
-            .or_else(|| naming::recognize(name, unit).map(|named| named.analyte).filter(|it| it.decides()));
+        let is_known = is_field || recognized.is_some_and(|named| named.rank >= naming::Rank::Name);
+        let may_be_share = !is_of_another_kind(unit);
         match mentioned {
-            _ if is_of_another
-                || name.ends_with("/M")
-                || has_other_sense
-                || (is_aside && !is_history && (is_alarming || mentioned.is_some())) =>
-            {
-                Self::Unrelated
-            }
+            _ if is_analyzers || vocabulary.relatives.any_in(&all) => Self::Unrelated,
             _ if is_history => Self::History,
-            Some(analyte) if !is_of_another_kind(unit) || Unit::parse(analyte, unit).is_some() => {
-                Self::Result(analyte)
-            }
-            _ if vocabulary.remarks.any_in(&words) && !is_alarming => Self::Remarks,
+            _ if (is_alarming || mentioned.is_some()) && ends_in(&whole, &vocabulary.asides) => Self::Aside,
+            Some(analyte) if may_be_share || Unit::parse(analyte, unit).is_some() => Self::Result(analyte),
             _ if is_alarming => Self::Hemoglobin,
-            _ if matches!(&words[..], [hb, letter, ..] if hb.is("hb") && letter.folded.len() == 1)
-                && !is_of_another_kind(unit) =>
+            _ if vocabulary.remarks.any_in(&all) => Self::Remarks,
+            _ if may_be_share
+                && matches!(&words[..], [hb, letter, ..] if hb.is("hb") && letter.folded.len() == 1) =>
             {
                 Self::Hemoglobin
             }
-            _ if unrelated
-                || is_field
-                || naming::recognize(name, unit).is_some_and(|named| named.rank >= naming::Rank::Name) =>
+            _ if is_known
+                || vocabulary.unrelated.any_in(&all)
+                || vocabulary.harmless.any_in(&all)
+                || vocabulary.other_genes.any_in(&all) =>
             {
                 Self::Unrelated
             }
-            _ if names_a_hemoglobin(&words) && !is_of_another_kind(unit) => Self::Hemoglobin,
-            _ if is_of_another_kind(unit) => Self::Unrelated,
+            _ if !may_be_share => Self::Unrelated,
+            _ if names_a_hemoglobin(&words) => Self::Hemoglobin,
             _ => Self::Unknown(
-                words
-                    .iter()
+                all.iter()
                     .filter(|word| word.folded.len() > 2)
                     .find_map(|word| Span::named(word.written))
                     .or(Span::named(unit)),
@@ -117,7 +117,7 @@ impl Subject {
     pub fn standing(self) -> Standing {
         match self {
             Self::Window(_) | Self::Remarks | Self::Name => Standing::Read,
-            Self::Unrelated => Standing::Irrelevant,
+            Self::Unrelated | Self::Aside => Standing::Irrelevant,
             Self::Result(_) | Self::Hemoglobin | Self::History | Self::Unknown(_) => Standing::Unread,
         }
     }
@@ -130,6 +130,26 @@ impl Subject {
             _ => None,
         }
     }
+}
+
+/// A name without the words that only seem to be of hemoglobin, as in `Variant II` and `CF carrier`.
+fn telling_words(name: &str) -> String {
+    let (words, vocabulary) = (tokens(name), &*VOCABULARY);
+    let is_of_other_gene = vocabulary.other_genes.any_in(&words);
+    let (mut telling, mut at) = (Vec::new(), 0);
+    while let Some(word) = words.get(at) {
+        let is_others =
+            is_of_other_gene && (vocabulary.of_any_gene.has(word) || vocabulary.analyses.has(word));
+        let skipped = vocabulary.harmless.starting(&words[at..]).or(is_others.then_some(1));
+        telling.extend(skipped.is_none().then_some(word.written));
+        at += skipped.unwrap_or(1);
+    }
+    telling.join(" ")
+}
+
+/// What a name is about stands last, and not in brackets: compare `HbS method` with `HbS (method 2)`.
+fn ends_in(name: &str, list: &Phrases) -> bool {
+    tokens(&naming::split_brackets(name).0).last().is_some_and(|word| list.has(word))
 }
 
 /// As in `HbX` and `Hb Setif`, but not `Hb status`.
@@ -178,9 +198,8 @@ pub(crate) fn names_a_repeat(name: &str) -> bool {
 
 /// Whether a column's words are about no hemoglobin of the person's, whatever they are: reference ranges, or other genes.
 pub(crate) fn is_beside_the_point(name: &str) -> bool {
-    let name = spaced(name);
-    let is_range =
-        |word: &Token<'_>| ["range", "ranges", "interval", "intervals"].iter().any(|it| word.is(it));
-    let words = tokens(&name);
-    words.iter().any(is_range) || VOCABULARY.other_genes.any_in(&words)
+    let is_range = tokens(&naming::split_brackets(&spaced(name)).0)
+        .last()
+        .is_some_and(|word| word.is_any("range ranges interval intervals"));
+    is_range || (VOCABULARY.other_genes.any_in(&tokens(name)) && is_unrelated(name))
 }

@@ -11,7 +11,7 @@ use super::remark::{Strictness, doubt_in_remark};
 use super::subject::Subject;
 use super::vocabulary::{Token, tokens};
 use crate::unit::{Checked, Unit};
-use crate::{Analyte, Bound, Flag, Panel, Profile, Reading, Sample, quoted};
+use crate::{Analyte, Bound, Flag, Panel, Profile, Reading, Sample, naming, quoted};
 
 /// A column or a test that is not read as a result or a fact.
 #[derive(Clone, Debug)]
@@ -31,11 +31,13 @@ pub(crate) struct Setting<'a> {
     pub profile: &'a Profile,
     /// Not so in an order for other tests, most of which nobody could know.
     pub is_screened: bool,
+    /// Whether the order is for another gene, of which one may be a carrier too.
+    pub is_of_other_gene: bool,
 }
 
 impl<'a> Setting<'a> {
     pub fn of_row(profile: &'a Profile) -> Self {
-        Self { profile, is_screened: true }
+        Self { profile, is_screened: true, is_of_other_gene: false }
     }
 }
 
@@ -50,9 +52,20 @@ impl Unread {
         Self { name, unit, subject, strictness, habit: Habit::default(), style: NumberStyle::default() }
     }
 
-    /// The abnormal peak that a window's cell shows.
+    /// The abnormal peak that a window's cell shows, or that a cell such as `S 38.2` names.
     pub fn result(&self, cell: &Cell<'_>) -> Option<(Analyte, Checked)> {
-        self.subject.window()?.result(&self.style.value(cell))
+        if let Some(window) = self.subject.window() {
+            return window.result(&self.style.value(cell));
+        }
+        let text = matches!(self.subject, Subject::Hemoglobin | Subject::Result(Analyte::HbUnknown))
+            .then(|| cell.text())?;
+        let [name, amount] = &tokens(&text)[..] else { return None };
+        let analyte =
+            naming::deciding(name.written).or_else(|| naming::deciding(&format!("hb{}", name.written)));
+        let amount = NumberStyle::of([amount.written])
+            .number(amount.written)
+            .filter(|it| *it > 0.0 && *it <= 100.0 && !text.contains('<'))?;
+        Some((analyte.filter(|it| it.is_variant())?, Checked::new(Ok(amount.into()), None)))
     }
 
     /// The doubt that this cell raises, once the sample has its results.
@@ -64,7 +77,11 @@ impl Unread {
         sample: &Sample,
     ) -> Option<Message> {
         let (text, profile) = (cell.text(), setting.profile);
-        let strictness = if setting.is_screened { Strictness::Understood } else { Strictness::Patterns };
+        let strictness = match (setting.is_screened, setting.is_of_other_gene) {
+            (true, _) => Strictness::Understood,
+            (false, false) => Strictness::Patterns,
+            (false, true) => Strictness::OtherGene,
+        };
         let in_remark = |strictness| doubt_in_remark(&text, strictness, profile, sample);
         let unread = || message!(doubt.unread, name = quoted(&self.name), text = quoted(&text));
         let is_flagged = |flag: Option<Flag>| {
@@ -76,6 +93,10 @@ impl Unread {
         let is_prose = matches!(self.subject, Subject::Unrelated | Subject::Remarks | Subject::Name);
         match (self.subject, if is_prose { Value::Missing } else { self.style.value(cell) }) {
             (Subject::Unrelated, _) => in_remark(self.strictness),
+            (Subject::Aside, Value::Number(..)) => None,
+            (Subject::Aside, _) => (Answer::of(&text, profile) == Answer::Yes && text != "+")
+                .then(unread)
+                .or_else(|| in_remark(Strictness::Words)),
             (Subject::Name, _) => names_a_baby(&text, sample).then(|| message!(doubt.baby)),
             (Subject::History, _) => {
                 (!matches!(Answer::of(&text, profile), Answer::No | Answer::Nothing)).then(unread)
@@ -102,9 +123,11 @@ impl Unread {
                 Answer::Awaited => self
                     .is_of_hemoglobin()
                     .then(|| message!(doubt.awaited, name = quoted(&self.name), text = quoted(&text))),
+                Answer::Other if self.result(cell).is_some() => None,
                 Answer::Other if self.is_of_hemoglobin() => {
                     (!crate::qualitative::is_plainly_normal(&text)).then(unread)
                 }
+                Answer::Other if profile.word(&text).is_some() => None,
                 Answer::Other if setting.is_screened => self.weigh_words(&text, profile, sample),
                 Answer::Other => in_remark(strictness),
             },
@@ -205,7 +228,7 @@ fn names_a_baby(name: &str, sample: &Sample) -> bool {
 
 /// Whether what follows a number in its cell is nothing, or a unit and not a sentence.
 fn is_unit(rest: &str) -> bool {
-    rest.is_empty() || crate::naming::looks_like_unit(rest)
+    rest.is_empty() || naming::looks_like_unit(rest)
 }
 
 pub(super) fn is_measure(unit: &str) -> bool {

@@ -88,6 +88,7 @@ impl Unread<'_> {
         }
         match self.test.bearing {
             Bearing::Alike | Bearing::Hemostasis(_) => is_settled || !prose::is_normal_line(text),
+            _ if is_routine(text, profile) => false,
             Bearing::Remarks => {
                 (self.company > Company::Apart && prose::is_bare_finding(text))
                     || doubt_in_comment(text, self.company, profile).is_some()

@@ -47,6 +47,10 @@ fn what_could_overturn_a_result_raises_a_doubt_in_every_layout() {
         ("Blood group", "O+ AS", ""),
         ("PRBC units", "2", ""),
         ("HbS", "pending", ""),
+        ("Sickle solubility method", "Positive", ""),
+        ("Sickle/CF carrier screen", "Positive", ""),
+        ("Variant II S peak", "38", "%"),
+        ("HbA2 (ref range under 3.5)", "5.2", ""),
         ("Umri", "4 months", ""),
     ];
     for (name, cell, unit) in cases {
@@ -84,6 +88,9 @@ fn chemistry_a_differential_and_office_work_hold_nobody() {
         ("Genotype", "αα/αα", ""),
         ("HbA2 previous", "2.8", "%"),
         ("HbA2 retention time", "3.64", ""),
+        ("HbA2 method", "HPLC", ""),
+        ("HbA2 ref high", "3.5", ""),
+        ("CF carrier status", "heterozygous", ""),
         ("HGB/M", "+", ""),
         ("Zorb", "no", ""),
     ];
@@ -187,4 +194,34 @@ fn a_profile_settles_names_and_words_in_every_layout() {
         assert_eq!((results(&sample), doubts(&sample)), ("hb=13 mcv=85 hbs=0".into(), String::new()));
         assert_eq!(sample.transfusion, Transfusion::No);
     }
+}
+
+#[test]
+fn a_short_code_gives_way_to_the_name_of_another_test() {
+    let with = |test: &str| {
+        let sample =
+            only(read(oru("P", "7", &["Hb 13 g/dL F", "MCV 85 fL F"]) + &format!("OBX|3|ST|{test}|||||F\r")));
+        format!("{} {}", results(&sample), doubts(&sample))
+    };
+    for other in [
+        "HBS^HBsAg||Negative|",
+        "HBC^Anti-HBc||Positive|",
+        "A2^Alpha-2 globulin||9.1|%",
+        "E^E antigen||Positive|",
+    ] {
+        assert_eq!(with(other), "hb=13 mcv=85 ", "{other}");
+    }
+    assert_eq!(with("HBS^Sickle hemoglobin by method 2||38|%"), "hb=13 mcv=85 hbs=38 ");
+}
+
+#[test]
+fn ids_and_named_peaks_show_themselves() {
+    let samples = read("Namba,Hb,MCV,HbA2,Others\nK101,13,85,2.6,\nK102,13,85,3.1,S 38.2\n");
+    assert_eq!(ids(&samples), ["K101", "K102"]);
+    assert_eq!(
+        (results(&samples[1]), doubts(&samples[1])),
+        ("hb=13 mcv=85 hba2=3.1 hbs=38.2".into(), String::new())
+    );
+    assert_eq!(only(read("SN,Hb,MCV\n1,13,85\n")).age_years, None);
+    assert_eq!(only(read("سن,Hb,MCV\n۶ ماه,13,85\n")).age_years, Some(0.5));
 }
