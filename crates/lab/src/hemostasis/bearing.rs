@@ -85,7 +85,7 @@ fn is_unrelated(name: &str, unit: &str) -> bool {
     let telling: Vec<_> = words.iter().filter(|word| !is_vague(word)).map(|word| word.written).collect();
     let name = if telling.len() == words.len() { name.to_owned() } else { telling.join(" ") };
     match Subject::of(&[&name], "") {
-        Subject::Unrelated | Subject::Result(_) | Subject::Window(_) => !telling.is_empty(),
+        Subject::Unrelated | Subject::Aside | Subject::Result(_) | Subject::Window(_) => !telling.is_empty(),
         _ => false,
     }
 }

@@ -36,9 +36,12 @@ impl Subject {
         {
             return Self::Window(window);
         }
-        if naming::is_look_alike(names)
-            && !names.iter().any(|name| VOCABULARY.histories.any_in(&tokens(name)))
-        {
+        // An HbA1c analyzer finds variants too.
+        let alarms = |name: &&str| {
+            let name = telling_words(name);
+            [&VOCABULARY.alarms, &VOCABULARY.histories].iter().any(|list| list.any_in(&tokens(&name)))
+        };
+        if naming::is_look_alike(names) && !names.iter().any(alarms) {
             return Self::Unrelated;
         }
         let subjects: Vec<_> = names.iter().map(|name| Self::of_name(name, unit)).collect();

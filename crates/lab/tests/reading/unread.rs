@@ -51,6 +51,7 @@ fn what_could_overturn_a_result_raises_a_doubt_in_every_layout() {
         ("Sickle/CF carrier screen", "Positive", ""),
         ("Variant II S peak", "38", "%"),
         ("HbA2 (ref range under 3.5)", "5.2", ""),
+        ("HbA1c variant window", "38", "%"),
         ("Umri", "4 months", ""),
     ];
     for (name, cell, unit) in cases {
