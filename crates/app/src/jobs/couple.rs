@@ -8,7 +8,12 @@ use crate::options::{CoupleOptions, ScreenOptions};
 use crate::output::Glance;
 use crate::{Error, Format, Job, Knowledge, Outcome, Output, Own, Result};
 
-const AT_A_GLANCE: &[&str] = &["couple", "condition", "min", "max", "next_step"];
+const GLANCE: Glance = Glance {
+    columns: &["couple", "condition", "min", "max", "next_step", "doubts"],
+    usual: None,
+    alarm: None,
+    below: Some(("next_step", &[("doubts", "In doubt")])),
+};
 
 pub struct Couple {
     pub partners: Partners,
@@ -69,8 +74,7 @@ impl Job for Couple {
         let account = AccountLines::of_samples(&outcome.read);
         match output.format {
             Some(Format::Html) => output.text(hemalens_report::couple::page(&couples, &account))?,
-            _ => output
-                .rows(&couples.schema(), Glance::at(AT_A_GLANCE), |rows| Ok(couples.write_rows(rows)?))?,
+            _ => output.rows(&couples.schema(), GLANCE, |rows| Ok(couples.write_rows(rows)?))?,
         }
         Ok(outcome.accounting(account, &couples.wording))
     }

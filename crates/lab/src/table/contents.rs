@@ -98,8 +98,9 @@ pub(super) fn value_columns(fields: &[FieldColumn], layout: &Layout, rows: &Rows
     };
     let is_share = |column: &usize| {
         let header = layout.headers[*column].to_lowercase();
+        let key = name_key(&header);
         header.contains('%')
-            && matches!(&*name_key(&header), "" | "area" | "peakarea" | "conc" | "concentration")
+            && (key.is_empty() || ["area", "conc", "concentration"].iter().any(|word| key.ends_with(word)))
     };
     let shares: Vec<_> = free().filter(is_share).collect();
     if !shares.is_empty() || of(Field::Value).next().is_some() {

@@ -148,9 +148,6 @@ fn value_of<'a>(row: Row<'a>, mapping: &Mapping) -> Cell<'a> {
         mapping.column(field).map(|column| row.text(column)).filter(|text| !is_missing(text) && *text != "0")
     };
     let is_bound = |text: &str| text.starts_with(['<', '>', '≤', '≥']);
-    let is_filled = |cell: &Cell<'_>| {
-        !cell.is_missing() && !matches!(cell, Cell::Text(text) if text.bytes().all(|byte| byte == b'-'))
-    };
     if let Some(bound) = values().find(|cell| matches!(cell, Cell::Text(text) if is_bound(text))) {
         return bound;
     }
@@ -164,6 +161,11 @@ fn value_of<'a>(row: Row<'a>, mapping: &Mapping) -> Cell<'a> {
         (Some(sign), Some(value)) if is_bound(sign) => format!("{sign}{value}").into(),
         (_, value) => value.unwrap_or(Cell::Empty),
     }
+}
+
+/// A peak table has dashes where another column has the share.
+fn is_filled(cell: &Cell<'_>) -> bool {
+    !cell.is_missing() && !matches!(cell, Cell::Text(text) if text.bytes().all(|byte| byte == b'-'))
 }
 
 /// The minute at which HbA or HbA2 leaves the column, in a peak table.
@@ -280,6 +282,10 @@ impl Groups<'_> {
             let cell = row.cell(watched.column);
             match watched.unread.subject {
                 _ if *may_repeat && (is_number(&cell) || watched.unread.subject != Subject::Unrelated) => {
+                    repeat(watched.column, report)
+                }
+                // The result may stand in a column that is not known for it.
+                Subject::Unknown(_) | Subject::Hemoglobin if is_number(&cell) && !is_filled(value) => {
                     repeat(watched.column, report)
                 }
                 Subject::Unknown(_) if is_number(&cell) => {}

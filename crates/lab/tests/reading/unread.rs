@@ -140,6 +140,8 @@ fn a_second_result_in_a_long_table_is_weighed() {
     let file = |repeat| format!("Sample,Test,Result,Rerun\n1,Hb,14,\n1,MCV,88,\n1,HbA2,3.3,{repeat}\n");
     assert_has(&doubts(&only(read(file(4.4)))), "\"Rerun\"");
     assert_eq!(doubts(&only(read(file(3.2)))), "");
+    let elsewhere = "Sample,Test,Result,Qux\n1,Hb,14,13.9\n1,MCV,88,88\n1,HbA2,3.1,3\n1,HbS,---,37\n";
+    assert_has(&doubts(&only(read(elsewhere))), "\"Qux\"");
 }
 
 #[test]

@@ -51,6 +51,7 @@ fn conclusion(screening: &Screening, words: &Wording) -> Html {
     let assessment = &screening.assessment;
     let (tone, action) = match assessment.refer().zip(assessment.urgency()) {
         None => (Tone::Caution, message!(referral.not_screened)),
+        Some((_, Urgency::Routine)) if assessment.is_held() => (Tone::Caution, message!(referral.held)),
         Some((false, Urgency::Routine)) => (Tone::Info, message!(referral.none)),
         Some((true, routine @ Urgency::Routine)) => (Tone::Caution, routine.message()),
         Some((_, pressing)) => (Tone::Urgent, pressing.message()),
