@@ -97,7 +97,7 @@ pub(super) fn value_columns(fields: &[FieldColumn], layout: &Layout, rows: &Rows
         (0..layout.headers.len().min(100)).filter(|column| fields.iter().all(|found| found.column != *column))
     };
     let is_share = |column: &usize| {
-        let header = layout.headers[*column].to_lowercase();
+        let header = [&layout.headers[*column], layout.unit(*column)].concat();
         let key = name_key(&header);
         header.contains('%')
             && (key.is_empty() || ["area", "conc", "concentration"].iter().any(|word| key.ends_with(word)))
