@@ -36,5 +36,7 @@ pub(super) fn mark(people: &mut [(Sample, Screening)], capacity: usize) -> Queue
 
 fn carrier_chance(screening: &Screening) -> Option<f64> {
     let assessment = &screening.assessment;
-    if assessment.finding()?.is_shown_by_fractions() { Some(1.0) } else { screening.p_trait }
+    // The count's score knows nothing of what is in doubt.
+    let score = screening.p_trait.filter(|_| !assessment.is_held());
+    if assessment.finding()?.is_shown_by_fractions() { Some(1.0) } else { score }
 }

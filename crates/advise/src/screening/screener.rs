@@ -113,11 +113,8 @@ impl Screener {
             for (sample, score) in samples.iter().zip(self.scorer.scores(samples)?) {
                 let assessment = &mut screening.assessment;
                 self.rules.assess_into(sample, score.is_some_and(|score| score.over_threshold), assessment);
-                // The score of an infant's, a donor's or a control's cells says nothing of a person's genes, and a low one
-                // must not reassure about somebody who is held.
-                let score = score.filter(|_| {
-                    assessment.finding().is_some() && !assessment.is_masked() && !assessment.is_held()
-                });
+                // The score of an infant's, a donor's or a control's cells says nothing of a person's genes.
+                let score = score.filter(|_| assessment.finding().is_some() && !assessment.is_masked());
                 screening.p_trait = score.map(|score| score.probability);
                 screening.p_alpha_two_gene = two_gene_chance(sample, assessment);
                 screening.outside_training = score.map(|score| score.outside_training).unwrap_or_default();

@@ -40,7 +40,10 @@ fn report(run: &Explained, person: &ExplainedSample, account: Html) -> Html {
     html.title(words.say(&message!(report.sample, id = person.sample.id.clone())));
     html.paragraph(measured::person(&person.sample, words)).append(conclusion(&person.screening, words));
     html.columns([measured::values(person, words), interpretation(person, words)]);
-    html.append(score::section(run, person, run.people.len() <= MOST_WITH_PLOTS));
+    // A low score must not reassure about somebody who is held.
+    if !person.screening.assessment.is_held() {
+        html.append(score::section(run, person, run.people.len() <= MOST_WITH_PLOTS));
+    }
     html.append(account);
     html.note(words.say(&message!(report.assumptions, rules = run.rules.clone(), model = run.model.clone())));
     html.signature(words);
