@@ -215,9 +215,11 @@ def test_a_sheet_of_remarks_or_unknown_peaks_holds_its_samples(cleared):
     assert cleared(workbook({"Counts": COUNTS, "More": "id,Abnormal Hb band\nK8,38.2\n"})) == ["K7"]
 
 
+def test_ages_on_another_sheet_are_joined(cleared):
+    assert cleared(workbook({"Counts": COUNTS, "People": "id,Age\nK7,30\nK8,0.3\n"})) == ["K7"]
+
+
 def test_a_sheet_that_cannot_be_read_with_the_others_is_named(hemalens):
-    ages = workbook({"Counts": COUNTS, "People": "id,Age\nK8,0.3\n"})
-    assert 'the sheet "People" has details' in hemalens("screen", "-", stdin=ages, ok=False).stderr
     months = workbook({"May": CLEAN, "June": CLEAN})
     refusal = hemalens("describe", "-", "--target", "HbS", stdin=months, ok=False).stderr
     assert '"May", "June" all hold results; choose one with --sheet' in refusal

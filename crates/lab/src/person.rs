@@ -72,6 +72,16 @@ impl Person {
         self.birth?.certain()
     }
 
+    /// Works out the age on a day, read day first and month first. Says whether there is a birth date to tell it.
+    pub fn tell_age_on(mut self, day: [Date; 2], sample: &mut Sample) -> bool {
+        let Some(birth) = self.birth else { return false };
+        let stated = sample.age_years.take();
+        self.collected = Some(Readings(day));
+        self.settle_age(birth, None, sample);
+        sample.age_years = sample.age_years.or(stated);
+        true
+    }
+
     /// `span` is the unit of a bare age or gestation.
     #[inline]
     pub fn read(

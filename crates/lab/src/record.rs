@@ -4,13 +4,14 @@ use hemalens_table::parse::is_identifier;
 use hemalens_wording::{Message, message};
 use jiff::civil::{Date, Time};
 
-use crate::gap::{Gaps, Lack};
+use crate::gap::{Gaps, Lack, Name};
 use crate::hemostasis::Statement;
 pub(crate) use crate::identity::Identity;
 use crate::identity::Number;
+use crate::person::Person;
 use crate::revision::{self, Status, Version};
 use crate::unit::Checked;
-use crate::{Analyte, AnalyteSet, Moment, Panel, Reading, Sample, Transfusion, Unusable, quoted};
+use crate::{Analyte, AnalyteSet, Bound, Moment, Panel, Reading, Sample, Transfusion, Unusable, quoted};
 
 /// A report that is sent again and again must not make each merge slower.
 const LONGEST_HISTORY: usize = 150;
@@ -22,9 +23,82 @@ pub(crate) struct Entry {
     /// When it was issued, in seconds.
     pub issued: Option<i64>,
     pub checked: Checked,
+    pub source: Source,
+}
+
+/// Which order a result is of.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Source {
+    /// The code of what was ordered, if it was given.
+    pub service: Option<Name>,
+    /// The id of the sample that it was joined from.
+    sample: Option<Name>,
+}
+
+impl Source {
+    fn may_be(self, other: Self) -> bool {
+        self.sample == other.sample && self.service.zip(other.service).is_none_or(|(a, b)| a == b)
+    }
 }
 
 impl Entry {
+    pub fn new(analyte: Analyte, status: Status, issued: Option<i64>, checked: Checked) -> Self {
+        Self { analyte, status, issued, checked, source: Source::default() }
+    }
+
+    fn has_result(&self) -> bool {
+        !matches!(self.status, Status::Pending | Status::Withdrawn)
+            && self.checked.outcome != Err(Unusable::NoResult)
+    }
+
+    /// Whether it could refer nobody. The limits of fractions lie within those of any laboratory's rules.
+    pub fn is_plainly_normal(&self) -> bool {
+        let Some(Reading { value, bound, flag }) = self.reading() else {
+            return self.analyte.panel() != Panel::Fraction;
+        };
+        match self.analyte {
+            Analyte::Mcv => value >= 80.0,
+            Analyte::Mch => value >= 27.0,
+            Analyte::Hb => value >= 11.0,
+            Analyte::Ferritin => value >= 15.0,
+            other if other.panel() != Panel::Fraction => true,
+            other if matches!(bound, Bound::Above | Bound::AtLeast) => other == Analyte::Hba,
+            Analyte::Hba => value >= 80.0,
+            Analyte::Hba2 => value <= 3.2 && flag.is_none(),
+            Analyte::Hbf | Analyte::HbUnknown => value <= 2.0,
+            _ => value == 0.0 || (bound != Bound::Exact && value <= 2.0),
+        }
+    }
+
+    /// Whether it is abnormal, and another result of its analyte is less so.
+    fn is_worse_than(&self, other: &Self) -> bool {
+        let is_worse_if_high = self.analyte.panel() == Panel::Fraction && self.analyte != Analyte::Hba;
+        let is_further_out = match (self.reading(), other.reading()) {
+            (Some(ours), Some(theirs)) => {
+                self.differs_from(other)
+                    && ((ours.value > theirs.value) == is_worse_if_high || other.is_plainly_normal())
+            }
+            (None, Some(_)) => other.is_plainly_normal() && self.analyte != Analyte::Hba,
+            (_, None) => false,
+        };
+        self.has_result() && other.has_result() && !self.is_plainly_normal() && is_further_out
+    }
+
+    /// Whether another report is this very result's correction, withdrawal or final form.
+    fn gives_way_to(&self, other: &Self, is_later: bool) -> bool {
+        self.source.may_be(other.source)
+            && match other.status {
+                Status::Withdrawn => is_later && (!other.has_value() || other.has_value_of(self)),
+                Status::Corrected => is_later || self.status < Status::Corrected,
+                Status::Final => self.status == Status::Preliminary,
+                _ => self.status == Status::Preliminary && is_later && other.has_result(),
+            }
+    }
+
+    fn text(&self) -> String {
+        self.checked.outcome.map_or_else(|why| why.word().to_owned(), |reading| reading.to_string())
+    }
+
     fn reading(&self) -> Option<Reading> {
         self.checked.outcome.ok()
     }
@@ -89,6 +163,12 @@ pub(crate) struct Record {
     pub table: Option<usize>,
     /// The whole order was cancelled, at this time if known.
     pub cancelled: Option<Option<i64>>,
+    /// The order that it is a report of.
+    pub source: Source,
+    /// For a row without results, what its cells said of the person.
+    pub person: Option<Box<Person>>,
+    /// Whether it is a row of a table that has counts.
+    pub is_among_counts: bool,
     pub damaged: bool,
     pub account: Option<Box<crate::account::Entries>>,
     pub gaps: Gaps,
@@ -110,11 +190,35 @@ impl Record {
                     warning: None,
                     is_absent: sample.results.absent.contains(analyte),
                 },
+                source: Source::default(),
             }
         };
         let entries = sample.reported().iter().map(entry).collect();
         sample.results = Default::default();
         Self { sample, identity, entries, table: Some(table), ..Self::default() }
+    }
+
+    /// Notes the code of what was ordered.
+    pub fn set_service(&mut self, service: Option<Name>) {
+        self.source.service = service;
+        self.entries.iter_mut().for_each(|entry| entry.source.service = service);
+    }
+
+    /// Whether it cancels an order that none of the other's results are of.
+    pub fn cancels_another_order_than(&self, other: &Self) -> bool {
+        self.cancelled.is_some()
+            && !other.entries.is_empty()
+            && !other.entries.iter().any(|entry| entry.source.may_be(self.source))
+    }
+
+    /// Whether it is a table's row without results, which can only tell of the person.
+    pub fn is_only_facts(&self) -> bool {
+        self.person.is_some()
+    }
+
+    /// With a margin, since a laboratory sets the age from which it screens.
+    pub fn may_be_infant(&self) -> bool {
+        self.sample.age_years.is_some_and(|years| years < 2.0)
     }
 
     pub fn analytes(&self) -> AnalyteSet {
@@ -176,22 +280,42 @@ impl Record {
         }
     }
 
+    /// Takes in another order of the same person, which corrects and withdraws none of its own results.
+    pub fn attach(&mut self, mut other: Self) {
+        if other.identity.has_sample_id || other.cancelled.is_some() {
+            self.resolve();
+            other.resolve();
+            let standing = |record: &Self| -> AnalyteSet {
+                record.entries.iter().filter(|entry| entry.has_result()).map(|entry| entry.analyte).collect()
+            };
+            let (ours, theirs) = (standing(self), standing(&other));
+            self.entries.retain(|entry| entry.has_result() || !theirs.contains(entry.analyte));
+            other.entries.retain(|entry| entry.has_result() || !ours.contains(entry.analyte));
+            let sample = Some(Name::of(&other.sample.id));
+            other.entries.iter_mut().for_each(|entry| entry.source.sample = sample);
+        }
+        (self.cancelled, other.cancelled) = (None, None);
+        self.absorb(other);
+    }
+
     /// Takes in another record of the same person. Its own facts come first, but history is never lost.
     pub fn absorb(&mut self, other: Self) {
-        let withdrawals =
-            [(other.cancelled, self.analytes()), (self.cancelled.filter(Option::is_some), other.analytes())];
+        let strike = |cancelled: Option<Option<i64>>, source: Source, entries: &[Entry]| {
+            let Some(issued) = cancelled else { return Vec::new() };
+            let withdrawal = |entry: &Entry| Entry {
+                source: entry.source,
+                ..Entry::new(entry.analyte, Status::Withdrawn, issued, Checked::NO_RESULT)
+            };
+            entries.iter().filter(|entry| entry.source.may_be(source)).map(withdrawal).collect()
+        };
+        let withdrawals = [
+            strike(other.cancelled, other.source, &self.entries),
+            strike(self.cancelled.filter(Option::is_some), self.source, &other.entries),
+        ];
         let (analytes, number) = (other.analytes(), other.main_number());
         self.gaps.absorb(other.gaps, analytes);
         self.entries.extend(other.entries);
-        for (cancelled, analytes) in withdrawals {
-            let Some(issued) = cancelled else { continue };
-            self.entries.extend(analytes.iter().map(|analyte| Entry {
-                analyte,
-                status: Status::Withdrawn,
-                issued,
-                checked: Checked::NO_RESULT,
-            }));
-        }
+        self.entries.extend(withdrawals.into_iter().flatten());
         if self.entries.len() > LONGEST_HISTORY {
             self.resolve();
         }
@@ -248,6 +372,19 @@ impl Record {
                 remarks.extend(dropped.reading().map(remark));
             })
             .clone();
+            if let Some(worse) = uncorrected(history).find(|entry| entry.is_worse_than(&standing)) {
+                let (analyte, first, second) = (worse.analyte, worse.text(), standing.text());
+                self.sample.doubts.raise(message!(doubt.two_results, analyte, first, second));
+                if worse.checked.outcome == Err(Unusable::Present) {
+                    standing = worse.clone();
+                }
+            } else if standing.status == Status::Withdrawn
+                && let Some(other) = uncorrected(history).last()
+                && !other.source.may_be(standing.source)
+                && !other.is_plainly_normal()
+            {
+                standing = other.clone();
+            }
             if standing.status == Status::Preliminary && confirmed.contains(standing.analyte) {
                 standing.status = Status::Final;
             }
@@ -298,6 +435,15 @@ impl Record {
         crate::person::doubt_contradictions(&mut self.sample);
         self.sample
     }
+}
+
+/// The results in one analyte's history that nothing has taken back.
+fn uncorrected(history: &[Entry]) -> impl Iterator<Item = &Entry> {
+    let stands = |&(at, entry): &(usize, &Entry)| {
+        let mut others = history.iter().enumerate().filter(|(other, _)| *other != at);
+        entry.has_result() && !others.any(|(place, other)| entry.gives_way_to(other, place > at))
+    };
+    history.iter().enumerate().filter(stands).map(|(_, entry)| entry)
 }
 
 fn fill_gaps<T: Default>(ours: &mut Vec<T>, theirs: Vec<T>, is_gap: impl Fn(&T) -> bool) {

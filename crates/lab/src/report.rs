@@ -254,7 +254,7 @@ impl Report {
             cancelled: self.cancelled.then(|| self.issued.map(seconds)),
             damaged: self.damage.is_some(),
             account,
-            gaps: Default::default(),
+            ..Record::default()
         }
     }
 
@@ -326,7 +326,7 @@ impl Report {
                     (entry.status, entry.checked) = (status, checked);
                 }
                 Some(_) => {}
-                None => entries.push(Entry { analyte, status, issued: self.issued.map(seconds), checked }),
+                None => entries.push(Entry::new(analyte, status, self.issued.map(seconds), checked)),
             }
         }
     }
@@ -356,7 +356,7 @@ impl Report {
             let status =
                 if self.cancelled { Status::Withdrawn } else { found.status.given(checked.is_some())? };
             let checked = checked.unwrap_or(Checked::NO_RESULT);
-            Some(Entry { analyte, status, issued: self.issued.map(seconds), checked })
+            Some(Entry::new(analyte, status, self.issued.map(seconds), checked))
         };
         self.observations.iter().zip(values).zip(verdicts).filter_map(entry).collect()
     }

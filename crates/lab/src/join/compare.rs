@@ -6,7 +6,7 @@ use jiff::civil::Date;
 use crate::filing::Purpose;
 use crate::record::Record;
 use crate::revision::Status;
-use crate::{Analyte, Bound, Panel, Transfusion, Unusable};
+use crate::{Analyte, Panel, Transfusion};
 
 /// Results of one patient this many days apart may be joined.
 pub(super) const PATIENT_DAYS: i64 = 90;
@@ -95,24 +95,14 @@ pub(super) fn are_of_several(counts: &[&Record]) -> bool {
         || counts.iter().skip(2).any(|it| are_two(counts[0], it))
 }
 
-/// Whether a supplement could change the result of a count that it is not joined to. The limits lie within those
-/// of any laboratory's rules.
+/// Whether a supplement could change the result of a count that it is not joined to.
 pub(super) fn is_of_concern(supplement: &Record, count: &Record) -> bool {
-    let is_plainly_normal = |analyte, outcome| match (analyte, outcome) {
-        (_, Err::<crate::Reading, Unusable>(_)) => false,
-        (_, Ok(reading)) if matches!(reading.bound, Bound::Above | Bound::AtLeast) => analyte == Analyte::Hba,
-        (Analyte::Hba, Ok(reading)) => reading.value >= 80.0,
-        (Analyte::Hba2, Ok(reading)) => reading.value <= 3.2 && reading.flag.is_none(),
-        (Analyte::Hbf | Analyte::HbUnknown, Ok(reading)) => reading.value <= 2.0,
-        (_, Ok(reading)) => reading.value == 0.0 || (reading.bound != Bound::Exact && reading.value <= 2.0),
-    };
     let mut fractions = supplement.entries.iter().filter(|entry| entry.analyte.panel() == Panel::Fraction);
     supplement.is_in_doubt()
         || supplement.sample.transplant
+        || (supplement.may_be_infant() && (supplement.is_only_facts() || count.sample.age_years.is_none()))
         || (supplement.sample.transfusion != Transfusion::No && days_apart(supplement, count) <= 365)
-        || fractions.any(|entry| {
-            entry.status == Status::Withdrawn || !is_plainly_normal(entry.analyte, entry.checked.outcome)
-        })
+        || fractions.any(|entry| entry.status == Status::Withdrawn || !entry.is_plainly_normal())
 }
 
 /// The collection date, read day first and month first.

@@ -12,6 +12,9 @@ use crate::record::Record;
 pub(crate) struct Index {
     keys: Vec<Key>,
     count: u32,
+    /// The rows that tell an infant's age, in tables without counts.
+    infants: Vec<u32>,
+    has_results: Vec<bool>,
 }
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
@@ -25,7 +28,10 @@ struct Key {
 
 impl Index {
     pub fn add(&mut self, record: &Record) {
-        let is_supplement = record.is_supplement();
+        let is_supplement = record.is_supplement() || record.is_only_facts();
+        let is_infant = record.is_only_facts() && !record.is_among_counts && record.may_be_infant();
+        self.infants.extend(is_infant.then_some(self.count));
+        self.has_results.push(!record.is_only_facts() && !record.entries.is_empty());
         let keys = rough_keys(record).into_iter().map(|(hash, kind)| {
             let binds = match kind {
                 Kind::Sample => is_supplement || (record.table.is_none() && record.identity.has_sample_id),
@@ -43,7 +49,8 @@ impl Index {
     }
 
     /// The position of each record that is related to another, after that of the first of its group; in order.
-    pub fn groups(mut self) -> Vec<(usize, usize)> {
+    /// With them, whether an infant's age belongs to no results.
+    pub fn groups(mut self) -> (Vec<(usize, usize)>, bool) {
         self.keys.sort_unstable();
         let mut sets = DisjointSets::new(self.count as usize);
         let mut related = Vec::new();
@@ -58,6 +65,10 @@ impl Index {
             related.into_iter().map(|position| (sets.first(position as usize), position as usize)).collect();
         groups.sort_unstable();
         groups.dedup();
-        groups
+        for &(first, member) in &groups {
+            self.has_results[first] |= self.has_results[member];
+        }
+        let has_stray_infant = self.infants.iter().any(|&at| !self.has_results[sets.first(at as usize)]);
+        (groups, has_stray_infant)
     }
 }

@@ -4,6 +4,7 @@
 //! stream then holds just those, and `rules` decides among them. So memory stays nearly flat.
 
 mod compare;
+mod facts;
 mod index;
 mod rules;
 mod strays;

@@ -1,7 +1,7 @@
 //! Which records are one sample.
 //!
 //! First, later reports of an order revise the earlier. Then each hemoglobin analysis or ferritin goes to its
-//! blood count. Where there is doubt the records stay apart, and each says why.
+//! blood count, and last the facts of each person. Where there is doubt the records stay apart, and each says why.
 
 use std::collections::BTreeMap;
 
@@ -13,6 +13,7 @@ use super::compare::{
     CROWD, NUMBER_DAYS, PATIENT_DAYS, are_of_one_table, are_of_several, are_two_people, dates, days_apart,
     disagree, is_count, is_of_concern, same_patient, sample_ids, shared_ids,
 };
+use super::facts;
 use super::strays::{self, Refusal, describe};
 use crate::quoted;
 use crate::record::Record;
@@ -23,12 +24,14 @@ type Slots = [Option<Box<Record>>];
 pub(super) fn join(slots: &mut Slots) {
     merge_revisions(slots);
     attach_supplements(slots);
+    facts::share(slots);
 }
 
 fn merge_revisions(slots: &mut Slots) {
     let mut by_id = FxHashMap::<String, Vec<usize>>::default();
     for at in 0..slots.len() {
-        let Some(record) = slots[at].as_deref().filter(|record| record.identity.has_sample_id) else {
+        let Some(record) = slots[at].as_deref().filter(|it| it.identity.has_sample_id && !it.is_only_facts())
+        else {
             continue;
         };
         let earlier = by_id.entry(id_key(&record.sample.id).to_owned()).or_default();
@@ -52,7 +55,7 @@ fn merge_revisions(slots: &mut Slots) {
             found = within(NUMBER_DAYS);
         }
         if let [first] = found[..] {
-            absorb(slots, first, at);
+            merge(slots, first, at, Record::absorb);
             continue;
         }
         // A number that comes round again on another day is nothing to warn of.
@@ -80,6 +83,9 @@ fn merge_revisions(slots: &mut Slots) {
 
 /// Whether one could be a later version of the other. A count and its HPLC are not.
 fn same_tests(a: &Record, b: &Record) -> bool {
+    if a.cancels_another_order_than(b) || b.cancels_another_order_than(a) {
+        return false;
+    }
     a.is_supplement() == b.is_supplement()
         || a.entries.is_empty()
         || b.entries.is_empty()
@@ -100,7 +106,8 @@ fn attach_supplements(slots: &mut Slots) {
 
     let mut wishes = BTreeMap::<usize, Vec<(usize, &Record)>>::new();
     let (mut doubts, mut unmatched) = (Vec::new(), Vec::new());
-    for (at, supplement) in records().filter(|(_, record)| record.is_supplement()) {
+    for (at, supplement) in records().filter(|(_, record)| record.is_supplement() && !record.is_only_facts())
+    {
         let with_id = shared_ids(supplement).filter_map(|id| by_id.get(id)).flatten().copied();
         let by_number = || {
             let counts =
@@ -174,7 +181,7 @@ fn attach_supplements(slots: &mut Slots) {
                 message!(join.other_sample, what = describe(supplement), id = quoted(&supplement.sample.id));
             warn(slots, [count], &remark);
         }
-        absorb(slots, count, at);
+        merge(slots, count, at, Record::attach);
     }
 }
 
@@ -218,9 +225,9 @@ fn choose<'a>(supplement: &Record, counts: impl Iterator<Item = (usize, &'a Reco
     }
 }
 
-fn absorb(slots: &mut Slots, host: usize, guest: usize) {
+fn merge(slots: &mut Slots, host: usize, guest: usize, take_in: fn(&mut Record, Record)) {
     if let (Some(guest), Some(host)) = (slots[guest].take(), &mut slots[host]) {
-        host.absorb(*guest);
+        take_in(host, *guest);
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 
+use hemalens_wording::message;
 use rustc_hash::FxHashMap;
 
 use super::index::Index;
@@ -23,12 +24,14 @@ pub(crate) struct Joined {
     far: FxHashMap<usize, Record>,
     /// What takes the place of a later member of a group that is settled.
     settled: FxHashMap<usize, Option<Box<Record>>>,
+    /// Whether an infant's age was joined to nothing, so that any sample without an age may be theirs.
+    has_stray_infant: bool,
 }
 
 impl Joined {
     /// `records` gives the records that were indexed, each time that it is called.
     pub fn new(index: Index, records: impl Fn() -> Records) -> Result<Self> {
-        let groups = index.groups();
+        let (groups, has_stray_infant) = index.groups();
         let mut wanted: Vec<_> = groups
             .iter()
             .filter(|(first, member)| member - first >= LOOK_AHEAD)
@@ -48,6 +51,7 @@ impl Joined {
             groups: groups.into(),
             far,
             settled: FxHashMap::default(),
+            has_stray_infant,
         })
     }
 
@@ -59,7 +63,10 @@ impl Joined {
             let record =
                 self.settled.remove(&self.position).map_or(record, |settled| settled.map(|record| *record));
             self.position += 1;
-            if let Some(record) = record.filter(Record::is_sample) {
+            if let Some(mut record) = record.filter(Record::is_sample) {
+                if self.has_stray_infant && record.sample.age_years.is_none() && !record.is_only_facts() {
+                    record.sample.doubts.raise(message!(doubt.stray_infant));
+                }
                 return Ok(Some(record.into_sample()));
             }
         }

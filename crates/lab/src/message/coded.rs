@@ -7,9 +7,12 @@ use std::sync::LazyLock;
 use hemalens_table::parse::WORDS;
 use serde::Deserialize;
 
+use super::kinds::{is_blood_product, speaks_of_hemoglobin};
+
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Codes {
+    icd_of_some_bearing: Vec<String>,
     snomed: BTreeMap<String, String>,
     icd: BTreeMap<String, String>,
 }
@@ -35,6 +38,8 @@ impl<'a> Told<'a> {
 pub(super) struct Coded<'a> {
     texts: Vec<Cow<'a, str>>,
     codes: Vec<Cow<'a, str>>,
+    /// Of its codes, in lower case.
+    systems: Vec<String>,
 }
 
 impl<'a> Coded<'a> {
@@ -43,7 +48,37 @@ impl<'a> Coded<'a> {
         Self {
             texts: texts.filter(is_given).take(16).collect(),
             codes: codes.filter(is_given).take(16).collect(),
+            systems: Vec::new(),
         }
+    }
+
+    pub fn in_systems(self, systems: impl Iterator<Item = impl AsRef<str>>) -> Self {
+        let systems = systems.take(16).filter(|it| !it.as_ref().is_empty());
+        Self { systems: systems.map(|it| it.as_ref().to_lowercase()).collect(), ..self }
+    }
+
+    /// Whether it is a diagnosis of ICD or SNOMED CT, and none of hemoglobin, a transfusion, a transplant or a newborn.
+    pub fn is_of_another_disorder(&self) -> bool {
+        let is_in = |marks: &[&str]| self.systems.iter().any(|it| marks.iter().any(|mark| it.contains(mark)));
+        let is_icd = |code: &&Cow<'_, str>| match code.as_bytes() {
+            [b'A'..=b'Z', b'0'..=b'9', _, b'.', ..] if self.systems.is_empty() => true,
+            [_, b'0'..=b'9', _, rest @ ..] => {
+                rest.len() <= 5 && is_in(&["icd", "i9", "i10", "cim", "2.16.840.1.113883.6.90"])
+            }
+            _ => false,
+        };
+        let has_bearing = |code: &Cow<'_, str>| {
+            let code = code.replace('.', "").to_ascii_uppercase();
+            CODES.icd.keys().chain(&CODES.icd_of_some_bearing).any(|start| code.starts_with(start))
+        };
+        let mut icd = self.codes.iter().filter(is_icd).peekable();
+        let is_another = match icd.peek() {
+            Some(_) => !icd.any(has_bearing),
+            // Its codes tell nothing by their form, but its terms are standard.
+            None => is_in(&["snomed", "sct"]) && !self.texts.is_empty() && !self.codes.is_empty(),
+        };
+        let is_of_blood = |text: &Cow<'_, str>| speaks_of_hemoglobin(text) || is_blood_product(text);
+        is_another && !self.is_known() && !self.texts.iter().any(is_of_blood)
     }
 
     fn snomed(&self) -> impl Iterator<Item = &'static str> {

@@ -7,9 +7,12 @@ use hemalens_wording::{Message, message};
 use smallvec::SmallVec;
 
 use super::coded::Told;
-use super::kinds::{is_of_hemoglobins, is_only_of_blood, is_other_fluid, names_hemoglobin_analysis};
+use super::kinds::{
+    is_cord_blood, is_of_hemoglobins, is_only_of_blood, is_other_fluid, names_hemoglobin_analysis,
+};
 use super::own;
 use super::remarks::Remarks;
+use super::send_out::SendOut;
 use crate::dictionary::{Dictionary, Meaning};
 use crate::filing::Filing;
 use crate::gap::{Lack, Name};
@@ -55,6 +58,11 @@ pub(super) struct Draft {
     tests: Vec<(Name, Option<Message>)>,
     has_unverified_test: bool,
     values_are_final: bool,
+    service: Option<Name>,
+    send_out: SendOut,
+    pub is_of_cord: bool,
+    /// Whether the patient's ward or admission is a newborn's.
+    pub is_among_newborns: bool,
 }
 
 impl Draft {
@@ -72,6 +80,8 @@ impl Draft {
         self.report.cancelled |= progress == Progress::Cancelled;
         self.filing().is_correction |= progress == Progress::Corrected;
         self.progress = progress;
+        self.service =
+            Some(code.trim()).filter(|code| !code.is_empty()).map(|code| Name::of(&code.to_lowercase()));
         if !names.contains(own::SERVICE.0) {
             names.trim().clone_into(&mut self.report.order_name);
         }
@@ -80,6 +90,7 @@ impl Draft {
     /// Notes a specimen by the words for its kind, and says whether it may be blood.
     pub fn drawn_from(&mut self, kind: &str) -> bool {
         let is_other = is_other_fluid(kind);
+        self.is_of_cord |= is_cord_blood(kind);
         self.specimens[usize::from(is_other)] |= !kind.trim().is_empty();
         !is_other
     }
@@ -142,6 +153,9 @@ impl Draft {
                 .join(if is_prose { " " } else { "; " })
                 .into(),
         };
+        if !is_analyte && !dictionary.reads_workups() && !is_of_hemoglobins(&meaning) {
+            self.send_out.add(&meaning, name, &text, flag, status);
+        }
         if !is_analyte && is_of_hemoglobins(&meaning) {
             let value = NumberStyle::POINT.value(&*text);
             let has_none = matches!(status, Status::Pending | Status::Withdrawn)
@@ -179,6 +193,10 @@ impl Draft {
         loss: Option<&Loss>,
         dictionary: &Dictionary,
     ) -> Record {
+        if !self.has_results() && !names_hemoglobin_analysis(&self.report.order_name) {
+            let doubts = &mut self.report.sample.doubts;
+            self.tests.extend(self.send_out.test(&dictionary.profile, doubts));
+        }
         let (has_results, name) = (self.has_results(), self.report.order_name.clone());
         let awaits_more = self.progress == Progress::Incomplete;
         let is_unusual = !has_results || awaits_more || self.document.is_some();
@@ -192,6 +210,14 @@ impl Draft {
         }
         let is_cancelled = report.cancelled;
         let mut record = self.report.finish(number, style.unwrap_or_default(), dictionary);
+        record.set_service(self.service);
+        // Cord blood is often filed under the mother.
+        let is_newborns = match record.sample.age_years {
+            Some(years) => self.is_of_cord && years >= 1.0,
+            None => self.is_of_cord || self.is_among_newborns,
+        };
+        let is_screened = has_results && !dictionary.reads_workups();
+        record.sample.doubts.extend((is_newborns && is_screened).then(|| message!(doubt.newborn)));
 
         let (order, analytes, is_revision) = (Name::of(&name), record.analytes(), record.is_revision());
         let has_fractions = record.has(Panel::Fraction);

@@ -15,6 +15,34 @@ pub(super) fn is_other_fluid(kind: &str) -> bool {
     WORDS.not_blood.has_a_word_of(kind)
 }
 
+/// HL7's codes are CBLD and BLDCO, and UMB in its older table.
+pub(super) fn is_cord_blood(kind: &str) -> bool {
+    has_a_word(kind, &["cord", "cordon", "cbld", "bldco", "umb"], &["umbilic", "nabelschnur"])
+}
+
+pub(super) fn is_of_newborns(ward: &str) -> bool {
+    has_a_word(ward, &["nb", "nbn", "nnu", "scbu"], &["nicu", "nursery", "neonat", "newborn"])
+}
+
+pub(super) fn speaks_of_hemoglobin(text: &str) -> bool {
+    has_a_word(text, &["thal", "hplc", "hbb"], &["globin", "thalas", "talas", "sickl", "drepan"])
+        || parse::words(text).any(|word| naming::speaks_of_hemoglobin(&word))
+}
+
+/// Whether a drug is blood, or may be.
+pub(super) fn is_blood_product(name: &str) -> bool {
+    let lower = name.to_lowercase();
+    ["red blood cell", "red cell", "whole blood", "erythrocyt", "packed cell"]
+        .iter()
+        .any(|it| lower.contains(it))
+        || has_a_word(name, &["rbc", "rbcs"], &["prbc", "transfus"])
+}
+
+fn has_a_word(text: &str, whole: &[&str], starts: &[&str]) -> bool {
+    parse::words(text)
+        .any(|word| whole.contains(&&*word) || starts.iter().any(|start| word.starts_with(start)))
+}
+
 /// Whether no other fluid has this result.
 pub(super) fn is_only_of_blood(&Named { analyte, rank, .. }: &Named) -> bool {
     rank > Rank::Weak

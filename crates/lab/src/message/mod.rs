@@ -13,4 +13,5 @@ mod own;
 mod patient;
 mod remarks;
 mod segment;
+mod send_out;
 pub(crate) mod write;

@@ -82,6 +82,7 @@ pub(super) struct Section {
     pub is_named: bool,
     /// Whether there is an observation of the patient that is in no order.
     pub has_facts: bool,
+    pub is_among_newborns: bool,
     pub remarks: Remarks,
     pub orders: Vec<Draft>,
 }
@@ -133,6 +134,7 @@ impl Section {
         }
         let is_too_much = self.orders.len() * self.remarks.size() > MOST_COPIES;
         for (at, mut order) in self.orders.into_iter().enumerate() {
+            order.is_among_newborns = self.is_among_newborns;
             match is_too_much && at > 0 {
                 true => order.remarks.doubt(message!(doubt.many_comments)),
                 false => order.remarks.append(self.remarks.clone()),

@@ -175,7 +175,7 @@ impl<'a> Segment<'a> {
         let at = |places: &'static [usize]| {
             places.iter().filter_map(|at| parts.get(*at)).map(|part| self.delimiters.unescape(part.trim()))
         };
-        Coded::new(at(&[1, 4, 8]), at(&[0, 3]))
+        Coded::new(at(&[1, 4, 8]), at(&[0, 3])).in_systems(at(&[2, 5]))
     }
 
     /// Each repetition of a value of no certain type. Analyzers put marks after a number, which raise `flag`.

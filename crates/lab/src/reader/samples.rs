@@ -74,7 +74,9 @@ pub fn read(inputs: &[Input], options: &ReadOptions) -> Result<Reader> {
     // Tables that each have counts of their own are not joined, and need no index.
     let counts = plans.iter().filter(|plan| plan.has_count).count();
     let are_of_no_counts = counts == 0 && options.needs.tables != Tables::OfBlood;
-    if plans.len() == sources.len() && (plans.len() == 1 || counts == plans.len() || are_of_no_counts) {
+    let are_whole =
+        sources.iter().all(|source| matches!(source, Source::Wide(wide) if !wide.has_rows_of_facts));
+    if are_whole && (plans.len() == 1 || counts == plans.len() || are_of_no_counts) {
         let tables = sources
             .into_iter()
             .enumerate()

@@ -19,6 +19,12 @@ use crate::table::summary::column_summaries;
 use crate::table::{cut, long, refusals, watch, wide};
 use crate::{Error, FileFormat, FileSummary, Input, Panel, ReadOptions, Result, Tables};
 
+/// What a table without results may tell of a person.
+const FACTS: [Field; 9] = {
+    use Field::*;
+    [AgeYears, AgeAndSex, BirthDate, Sex, Origin, Pregnant, GestationWeeks, TransfusedOn, Transplant]
+};
+
 pub(super) enum Source {
     Wide(Box<Wide>),
     /// Read as often as needed, to keep memory flat.
@@ -35,6 +41,24 @@ pub(super) struct Wide {
     /// A sheet at its start, so that the workbook is unpacked only once.
     sheet: Option<RowStream>,
     pub rows_given: usize,
+    /// Whether some of its rows only add to others.
+    pub has_rows_of_facts: bool,
+    /// Those of an input that is joined and cannot be read again.
+    records: Option<Arc<Vec<Record>>>,
+}
+
+impl Wide {
+    /// All its rows. Only a lone input cannot be read again, so its table is the first.
+    fn read_records(&mut self) -> Result<Vec<Record>> {
+        let mut records = Vec::new();
+        loop {
+            let (rows, before) = (self.planner.batch(&mut self.stream)?, records.len());
+            if rows.is_empty() {
+                return Ok(records);
+            }
+            records.extend((0..rows.len()).map(|at| self.planner.plan.record(&rows, at, before, 0)));
+        }
+    }
 }
 
 impl Source {
@@ -111,10 +135,7 @@ impl Source {
             summary.notes.append(&mut stream.layout.notes);
             return Ok(Some(Self::Loaded(records.into())));
         }
-        let has_history = [Field::TransfusedOn, Field::Transplant, Field::Pregnant]
-            .iter()
-            .any(|field| mapping.column(*field).is_some());
-        let adds_something = has_history
+        let adds_something = FACTS.iter().any(|field| mapping.column(*field).is_some())
             || mapping
                 .fields
                 .iter()
@@ -154,9 +175,15 @@ impl Source {
             let note = Note::new("it has no sample or patient id, so its rows are joined to no others");
             summary.notes.push(note.or_else(Parameter::Column.to("name one").of("id")));
         }
+        let has_rows_of_facts = is_of_blood && plan.has_rows_of_facts(&first);
         let (name, planner) = (summary.name.clone(), Planner::new(plan, lookout, mapping, options));
         stream.put_back(first);
-        Ok(Some(Self::Wide(Wide { input, name, planner, stream, sheet, rows_given: 0 }.into())))
+        let mut wide =
+            Wide { input, name, planner, stream, sheet, rows_given: 0, has_rows_of_facts, records: None };
+        if has_rows_of_facts && wide.sheet.is_none() && !wide.input.can_reopen() {
+            wide.records = Some(wide.read_records()?.into());
+        }
+        Ok(Some(Self::Wide(wide.into())))
     }
 
     /// Reads it from the start. `number` tells its rows from those of other tables.
@@ -166,11 +193,9 @@ impl Source {
         options: &ReadOptions,
     ) -> Box<dyn Iterator<Item = Result<Event>> + Send> {
         let (input, plan) = match self {
-            Self::Loaded(records) => {
-                let records = Arc::clone(records);
-                return Box::new(
-                    (0..records.len()).map(move |at| Ok(Event::Record(records[at].clone().into()))),
-                );
+            Self::Loaded(records) => return Box::new(as_events(Arc::clone(records))),
+            Self::Wide(wide) if let Some(records) = &wide.records => {
+                return Box::new(as_events(Arc::clone(records)));
             }
             Self::Hl7(input) => (input.clone(), None),
             Self::Wide(wide) => match wide.sheet.as_ref().and_then(RowStream::copy_of_sheet) {
@@ -207,6 +232,10 @@ impl Source {
         });
         Box::new(records.take(count))
     }
+}
+
+fn as_events(records: Arc<Vec<Record>>) -> impl Iterator<Item = Result<Event>> {
+    (0..records.len()).map(move |at| Ok(Event::Record(records[at].clone().into())))
 }
 
 fn rows_as_events(

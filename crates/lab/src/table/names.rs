@@ -67,9 +67,11 @@ impl Catalog for Names {
             Field::Test => Subject::Test,
             Field::Value => Subject::Value,
             Field::Unit => Subject::Unit,
-            Field::AgeYears | Field::AgeAndSex | Field::BirthDate => Subject::Circumstance,
-            Field::Pregnant if self.of_workups => Subject::Circumstance,
+            Field::AgeYears | Field::AgeAndSex | Field::BirthDate | Field::Pregnant if self.of_workups => {
+                Subject::Circumstance
+            }
             _ if self.of_workups => Subject::Other,
+            Field::AgeYears | Field::AgeAndSex | Field::BirthDate => Subject::History,
             Field::Pregnant | Field::GestationWeeks | Field::TransfusedOn | Field::Transplant => {
                 Subject::History
             }

@@ -116,7 +116,23 @@ impl Plan {
         identity.has_sample_id =
             self.id_is_of_sample && self.id.is_some_and(|id| is_identifier(row.text(id)));
         let [sample] = sample;
-        Record::of_row(sample, identity, table)
+        let has_results =
+            sample.has_pattern || sample.reported().iter().any(|analyte| analyte.panel() != Panel::Other);
+        let person = (!has_results).then(|| person.into());
+        Record { person, is_among_counts: self.has_count, ..Record::of_row(sample, identity, table) }
+    }
+
+    /// Whether one of these rows has no results and the id of a row next to it, as REDCap writes a person's details.
+    pub fn has_rows_of_facts(&self, rows: &Rows) -> bool {
+        let Some(id) = self.id else { return false };
+        let results = self.results.iter().filter(|result| result.analyte.panel() != Panel::Other);
+        let is_bare = |at| results.clone().all(|result| rows.row(at).cell(result.column).is_missing());
+        let is_pair = |at: usize| {
+            let (ours, theirs) = (rows.row(at - 1).text(id), rows.row(at).text(id));
+            ours == theirs && is_identifier(ours)
+        };
+        let is_beside_its_own = |at| (at > 0 && is_pair(at)) || (at + 1 < rows.len() && is_pair(at + 1));
+        (0..rows.len()).any(|at| is_bare(at) && is_beside_its_own(at))
     }
 
     /// Overwrites the samples with a run of rows, from the `first`, reusing their buffers. `before` rows of the table

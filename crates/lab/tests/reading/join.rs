@@ -148,7 +148,7 @@ fn a_refused_join_leaves_no_count_undoubted_unless_the_supplement_is_normal() {
     };
     assert_eq!(held("id,MCV\nA,88\nA,89\n", "id,HbS\nA,38\n"), 2);
     assert_eq!(held("id,MCV\nA,88\nA,89\n", "id,HbA2\nA,2.6\n"), 0);
-    assert_eq!(held("id,MCV\nA,88\nA,89\n", "id,transfused\nA,yes\n"), 2);
+    assert_eq!(held("id,sex,MCV\nA,F,88\nA,F,89\n", "id,sex,transfused\nA,M,yes\n"), 2);
     assert_eq!(held("id,sex,MCV\nA,F,88\n", "id,sex,HbA2\nA,M,5.2\n"), 1);
     assert_eq!(held("id,MCV\nA,88\n", "id,HbA2\nA,2.6\nA,5.2\n"), 1);
     assert_eq!(held("patient,date,MCV\nP,2026-03-02,88\n", "patient,date,HbS\nP,2024-03-02,38\n"), 1);

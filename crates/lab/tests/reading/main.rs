@@ -1,10 +1,12 @@
 //! Files in, samples out, through the crate's public interface.
 
 mod astm;
+mod facts;
 mod fhir;
 mod hl7;
 mod join;
 mod long;
+mod orders;
 mod peaks;
 mod people;
 mod qualitative;

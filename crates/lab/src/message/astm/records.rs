@@ -43,7 +43,7 @@ pub(super) fn patient(record: &Segment<'_>, heading: &Heading, dictionary: &Dict
     patient.person.read(Field::AgeYears, &age, span, &dictionary.conventions, &mut patient.sample);
     let mut section = Section::of(patient, true);
     // The known or suspected diagnoses.
-    record.repetitions(18).for_each(|code| section.remarks.add_coded(&code.coded(0)));
+    record.repetitions(18).for_each(|code| _ = section.remarks.add_diagnosis(&code.coded(0)));
     section
 }
 

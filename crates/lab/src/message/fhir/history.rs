@@ -1,4 +1,4 @@
-//! A patient's Conditions and Procedures, which bear on all their reports.
+//! A patient's Conditions, Procedures and transfusions, and the reasons for their care, which bear on all their reports.
 
 use hemalens_wording::message;
 
@@ -8,6 +8,7 @@ use crate::dictionary::Dictionary;
 use crate::field::Field;
 use crate::message::draft::Draft;
 use crate::message::remarks::Remarks;
+use crate::unread::{Strictness, is_alarming};
 
 /// Each report gets all of its patient's history, which must not grow quadratic.
 const MOST_ENTRIES: usize = 2000;
@@ -30,15 +31,16 @@ impl<'a> History<'a> {
 
     pub fn is_part(resource: &Resource) -> bool {
         matches!(&*resource.resource_type, "Condition" | "Procedure")
+            || alarming_reasons(resource).next().is_some()
     }
 
-    pub fn add(&mut self, resource: &'a Resource) {
+    pub fn add(&mut self, resource: &'a Resource, is_transfusion: bool) {
         let is_denied = matches!(&*resource.status, "not-done" | "entered-in-error")
             || resource
                 .verification_status
                 .iter()
                 .any(|status| status.has_code(&["refuted", "entered-in-error"]));
-        if is_denied || !Self::is_part(resource) {
+        if is_denied || !(is_transfusion || Self::is_part(resource)) {
             return;
         }
         self.entries += 1;
@@ -47,13 +49,22 @@ impl<'a> History<'a> {
                 self.remarks.doubt(message!(doubt.many_comments))
             };
         }
+        alarming_reasons(resource).for_each(|reason| self.remarks.add(&reason));
         let coded = resource.code.coded();
         let field =
             coded.words().ok().and_then(|words| Field::recognize(&words)).map(|heading| heading.field);
-        if resource.resource_type == "Procedure" && field == Some(Field::TransfusedOn) {
-            let dates = [&resource.performed_date_time, resource.performed_period.latest()];
+        if is_transfusion || (resource.resource_type == "Procedure" && field == Some(Field::TransfusedOn)) {
+            let dates = [
+                &resource.performed_date_time,
+                resource.performed_period.latest(),
+                resource.effective_period.latest(),
+                &resource.effective_date_time,
+            ];
             self.transfusions.push(dates.into_iter().find(|date| !date.is_empty()).unwrap_or("yes"));
-        } else {
+        } else if resource.resource_type == "Condition" {
+            self.remarks.add_diagnosis(&coded);
+            resource.notes().for_each(|note| self.remarks.add(note));
+        } else if resource.resource_type == "Procedure" {
             self.remarks.add_coded(&coded);
             resource.notes().for_each(|note| self.remarks.add(note));
         }
@@ -70,4 +81,12 @@ impl<'a> History<'a> {
             draft.report.read(Field::TransfusedOn, date, dictionary);
         }
     }
+}
+
+/// Why a visit was made, a drug given or a procedure done. An order's reasons go with its report.
+fn alarming_reasons(resource: &Resource) -> impl Iterator<Item = String> {
+    let reasons = resource.reason_code.all().iter().filter(|_| resource.resource_type != "ServiceRequest");
+    reasons
+        .filter_map(|reason| reason.coded().words().ok())
+        .filter(|words| is_alarming(words, Strictness::Patterns))
 }

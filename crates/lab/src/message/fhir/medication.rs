@@ -1,9 +1,10 @@
-//! A patient's medications, which bear on a work-up alone.
+//! A patient's medications, which bear on a work-up, and on screening if one is blood.
 
 use super::resource::{Concept, Resource};
 use super::store::{Store, Stored};
 use crate::dictionary::Dictionary;
 use crate::message::draft::Draft;
+use crate::message::kinds::is_blood_product;
 use crate::record::Record;
 
 impl Store {
@@ -14,6 +15,10 @@ impl Store {
             draft.report.order.get_or_insert_default().medication = Some(self.drug_names(stored));
             (stored.file, draft.finish(0, None, None, dictionary))
         })
+    }
+
+    pub(super) fn is_transfusion(&self, stored: &Stored) -> bool {
+        may_be_taken(&stored.resource) && self.drug_names(stored).iter().any(|name| is_blood_product(name))
     }
 
     /// Its names, and then its codes.

@@ -101,13 +101,13 @@ impl Store {
         let stored =
             self.resources.iter().enumerate().map(|(at, stored)| (stored, beside_loss.contains(&at)));
         let lost = self.lost.iter().filter_map(|lost| Some((lost.subject.as_ref()?, true)));
-        for (stored, is_damaged) in
-            stored.chain(lost).filter(|(it, is_damaged)| *is_damaged || History::is_part(&it.resource))
-        {
+        for (stored, is_damaged) in stored.chain(lost).filter(|(it, is_damaged)| {
+            *is_damaged || History::is_part(&it.resource) || self.is_transfusion(it)
+        }) {
             let patient = self.patient_key(stored);
             if !patient.1.is_empty() {
                 let (history, _) = histories.entry(patient).or_insert_with(|| (History::of(stored), false));
-                history.add(&stored.resource);
+                history.add(&stored.resource, self.is_transfusion(stored));
                 history.is_damaged |= is_damaged;
             }
         }

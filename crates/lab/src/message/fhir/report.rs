@@ -10,7 +10,7 @@ use crate::dictionary::Dictionary;
 use crate::field::Field;
 use crate::filing::{self, Purpose};
 use crate::message::draft::Draft;
-use crate::message::kinds::is_other_fluid;
+use crate::message::kinds::{is_cord_blood, is_other_fluid};
 use crate::message::own;
 use crate::message::patient::Heading;
 use crate::quoted;
@@ -114,6 +114,7 @@ impl Store {
         }
         let specimen = specimen?;
         specimen.kind.texts().for_each(|text| draft.report.read(Field::Specimen, text, dictionary));
+        draft.is_of_cord |= is_cord_blood(&specimen.kind.prose());
         let kind = specimen.kind.coding.first();
         draft.filing().specimen_type = kind.map(|it| [&it.code, &it.display, &it.system].map(String::clone));
         if matches!(&*specimen.status, "unsatisfactory" | "entered-in-error") {
@@ -180,7 +181,11 @@ impl Store {
             let based_on = &mut draft.filing().references.get_or_insert_default().based_on;
             based_on.extend(reference.on_server().filter(|url| !based_on.contains(url)));
             let Some(request) = request else { continue };
-            request.reason_code.all().iter().for_each(|reason| draft.remarks.add_coded(&reason.coded()));
+            request
+                .reason_code
+                .all()
+                .iter()
+                .for_each(|reason| _ = draft.remarks.add_diagnosis(&reason.coded()));
             request.notes().for_each(|note| draft.remarks.add(note));
         }
         let filing = draft.filing();

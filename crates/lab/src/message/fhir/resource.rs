@@ -27,6 +27,22 @@ pub(super) struct BundleEntry<'a> {
     pub resource: Option<&'a RawValue>,
 }
 
+/// Its `type` is a list, and so clashes with a Specimen's.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(super) struct Encounter {
+    id: String,
+    status: String,
+    subject: Reference,
+    reason_code: OneOrMany<Concept>,
+}
+
+impl From<Encounter> for Resource {
+    fn from(Encounter { id, status, subject, reason_code }: Encounter) -> Self {
+        Self { resource_type: "Encounter".into(), id, status, subject, reason_code, ..Self::default() }
+    }
+}
+
 /// A resource of one of the types that are stored, or an Observation's component. Their fields do not clash.
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -171,6 +187,7 @@ impl Concept {
     pub fn coded(&self) -> Coded<'_> {
         let texts = [&self.text].into_iter().chain(self.coding.iter().map(|coding| &coding.display));
         Coded::new(texts.map(Into::into), self.coding.iter().map(|coding| (&coding.code).into()))
+            .in_systems(self.coding.iter().map(|coding| &coding.system))
     }
 
     pub fn has_code(&self, codes: &[&str]) -> bool {

@@ -3,14 +3,22 @@
 use rustc_hash::FxHashMap;
 use serde_json::value::RawValue;
 
-use super::resource::{Envelope, Reference, Resource};
+use super::resource::{Encounter, Envelope, Reference, Resource};
 use crate::{Error, Result};
 
 /// The scope in which a reference is looked up last.
 const EVERYWHERE: usize = 0;
 const DEEPEST: usize = 8;
-const STORED: [&str; 7] =
-    ["DiagnosticReport", "Observation", "Patient", "Specimen", "ServiceRequest", "Condition", "Procedure"];
+const STORED: [&str; 8] = [
+    "DiagnosticReport",
+    "Observation",
+    "Patient",
+    "Specimen",
+    "ServiceRequest",
+    "Condition",
+    "Procedure",
+    "Encounter",
+];
 
 pub(super) struct Stored {
     pub resource: Resource,
@@ -55,7 +63,7 @@ impl Store {
     }
 
     fn is_medication(&self, kind: &str) -> bool {
-        self.keeps_medications && kind.starts_with("Medication") && kind != "MedicationKnowledge"
+        self.keeps_medications && is_of_a_drug(kind)
     }
 
     /// Adds one JSON document, an array of them, or one on each line.
@@ -117,7 +125,13 @@ impl Store {
         let is_of_no_bearing = |kind| {
             !matches!(
                 kind,
-                "Observation" | "DiagnosticReport" | "Condition" | "Procedure" | "Patient" | "Bundle"
+                "Observation"
+                    | "DiagnosticReport"
+                    | "Condition"
+                    | "Procedure"
+                    | "Patient"
+                    | "Bundle"
+                    | "MedicationAdministration"
             ) && !self.is_medication(kind)
         };
         if string_after(json, "\"resourceType\"").is_some_and(is_of_no_bearing) {
@@ -164,8 +178,11 @@ impl Store {
                     );
                 }
             }
-            kind if STORED.contains(&kind) || self.is_medication(kind) => {
-                let resource: Resource = serde_json::from_str(json)?;
+            kind if STORED.contains(&kind) || is_of_a_drug(kind) => {
+                let resource: Resource = match kind {
+                    "Encounter" => serde_json::from_str::<Encounter>(json)?.into(),
+                    _ => serde_json::from_str(json)?,
+                };
                 let container = place.container.unwrap_or_else(|| self.new_scope());
                 let (at, name) =
                     (self.resources.len(), format!("{}/{}", resource.resource_type, resource.id));
@@ -216,6 +233,10 @@ impl Store {
             scopes.into_iter().flat_map(|scope| [(scope, url.to_owned()), (scope, relative.to_owned())]);
         *names.find_map(|name| self.names.get(&name))?
     }
+}
+
+fn is_of_a_drug(kind: &str) -> bool {
+    kind.starts_with("Medication") && kind != "MedicationKnowledge"
 }
 
 /// The string that follows a key in JSON that does not parse, if it is whole.

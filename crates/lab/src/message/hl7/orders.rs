@@ -9,7 +9,7 @@ use crate::dictionary::Dictionary;
 use crate::field::Field;
 use crate::filing::{Identifier, Issuer};
 use crate::message::draft::Draft;
-use crate::message::kinds::is_other_fluid;
+use crate::message::kinds::{is_of_newborns, is_other_fluid};
 use crate::message::patient::Section;
 use crate::message::segment::{Delimiters, Segment};
 use crate::quoted;
@@ -72,11 +72,25 @@ impl Orders {
                 self.section.remarks.add(&segment.prose(3))
             }
             "NTE" => self.section.remarks().add(&segment.prose(3)),
-            "DG1" | "PR1" | "PRB" | "PV2" => {
+            "PR1" => {
                 segment.repetitions(3).for_each(|code| self.section.remarks.add_coded(&code.coded(0)));
-                if matches!(segment.raw(0), "DG1" | "PR1") {
-                    self.section.remarks.add(&segment.prose(4));
+                self.section.remarks.add(&segment.prose(4));
+            }
+            name @ ("DG1" | "PRB" | "PV2") => {
+                let (remarks, mut is_classified) = (&mut self.section.remarks, false);
+                for code in segment.repetitions(3) {
+                    is_classified = remarks.add_diagnosis(&code.coded(0));
                 }
+                match name {
+                    "DG1" if is_classified => remarks.add_aside(&segment.prose(4)),
+                    "DG1" => remarks.add(&segment.prose(4)),
+                    _ => {}
+                }
+            }
+            // The type of admission, the ward and the service.
+            "PV1" => {
+                self.section.is_among_newborns |= segment.text(4) == "N"
+                    || [3, 4, 10].into_iter().any(|at| is_of_newborns(&segment.prose(at)));
             }
             "BTX" | "BPX" => self.section.remarks.doubt(message!(doubt.blood_product)),
             // A sender's own segment may hold anything, so only words that alarm are taken from it.
@@ -108,7 +122,7 @@ impl Orders {
         order.drawn_from(&Vec::from_iter(segment.subcomponents(15, 1).take(2)).join(" "));
         // What is known of the patient bears on their other orders too.
         self.section.remarks.add(&segment.prose(13));
-        segment.repetitions(31).for_each(|reason| self.section.remarks.add_coded(&reason.coded(0)));
+        segment.repetitions(31).for_each(|reason| _ = self.section.remarks.add_diagnosis(&reason.coded(0)));
         order.remarks.add(&segment.prose(39));
         self.section.orders.push(order);
         if let Some((line, delimiters)) = self.specimen_ahead.take() {
