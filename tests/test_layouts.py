@@ -379,3 +379,107 @@ def test_a_spreadsheets_date_may_have_a_buddhist_year(convert):
 
     (row,) = convert(workbook({"A": "id,MCV,DOB,Date\nK7,88,,\n"}, edit))
     assert (row["collected_at"], row["age_years"]) == ("2025-07-14", 0.497)
+
+
+def healthy(*ids):
+    return "".join(f"{id},13.1,90,30.1,2.4,0.3,0\n" for id in ids)
+
+
+HEAD = CLEAN.split("\n")[0] + "\n"
+
+
+@pytest.mark.parametrize("heading", ["Transfused patients", "Infants under 6 months", "Sickle cell clinic"])
+def test_a_heading_holds_for_the_rows_beneath_it(convert, cleared, heading):
+    content = f"{HEAD}Ward 3\n{healthy('K1')}{heading}\n{healthy('K2')}Page 1 of 2\n{healthy('K3')}"
+    content += f"Antenatal\n{healthy('K4')}"
+    for source in (content, workbook({"A": content}), workbook({"A": content}, merging("A2:G2", "A4:G4"))):
+        assert [row["id"] for row in convert(source)] == ["K1", "K2", "K3", "K4"]
+        assert cleared(source) == ["K1", "K4"]
+    assert list(library.screen(pd.read_csv(io.StringIO(content)))["refer"]) == [False, True, True, False]
+
+
+def test_a_heading_outlasts_its_subheadings_and_its_batch(hemalens, cleared):
+    assert cleared(f"{HEAD}Transfused\nWard 3\n{healthy('K1')}Ward 4\n{healthy('K2')}") == []
+    many = healthy(*(f"K{at}" for at in range(1, 4200)))
+    assert cleared(f"{HEAD}Transfused\n{many}Antenatal\n{healthy('L1')}") == ["L1"]
+    late = hemalens("screen", "-", stdin=f"{HEAD}{many}Transfused\n{healthy('L1')}", ok=False)
+    assert "column of remarks" in late.stderr
+
+
+def test_a_row_with_only_an_id_or_a_name_stays_a_sample(convert):
+    assert len(convert(HEAD + healthy("LAB 1") + "LAB 2\nX-3\n4\n" + healthy("LAB 5"))) == 5
+    assert len(convert(HEAD + healthy("Ada Obi") + "Li Wen\n" + healthy("Sam Roy"))) == 3
+
+
+def test_a_title_holds_for_every_row(cleared):
+    for title in (
+        "Transfused patients",
+        "Known sickle trait",
+        ",,Transfused patients",
+        "City Lab - HbE trait",
+    ):
+        assert cleared(f"{title}\n{HEAD}{healthy('K1')}") == [], title
+    for title in (
+        "Thalassemia screening results",
+        "Sickle Cell Centre",
+        "Department of Transfusion Medicine",
+    ):
+        assert cleared(f"{title}\n{HEAD}{healthy('K1')}") == ["K1"], title
+
+
+def test_a_footer_is_no_sample(convert):
+    footers = (
+        "Prepared by: R. Nair,,,Checked by: Dr Rao\n*** End of Report ***\nSignature,A. Okoro\n,,Imesainiwa\n"
+    )
+    assert convert(CLEAN + footers + "Samples:,2\n") == convert(CLEAN)
+
+
+def test_a_footnote_holds_those_it_names_or_else_everybody(cleared):
+    table = HEAD + healthy(101, 102, 103)
+    assert cleared(table + "* sample 103 transfused\n") == ["101", "102"]
+    assert cleared(table + "Note: 101 to 103 were transfused\n") == []
+    assert cleared(table + "Results of 102 show HbS\n") == ["101", "103"]
+    assert cleared(table + "One of these was transfused last week\n") == []
+
+
+COUPLES = [
+    "Couple,Gestation,Wife ID,Wife MCV,Wife MCH,Wife HbA2,Husband ID,Husband MCV,Husband MCH,Husband HbA2\n",
+    "Couple No,Gestation,Female,,,,Male,,,\n,,Lab No,MCV,MCH,HbA2,Lab No,MCV,MCH,HbA2\n",
+    "Couple,Gestation,id_wife,mcv_wife,mch_wife,hba2_wife,id_partner,mcv_partner,mch_partner,hba2_partner\n",
+]
+
+
+@pytest.mark.parametrize("header", COUPLES)
+def test_a_row_may_hold_a_couple(convert, header):
+    content = header + "C1,9,K1,63,19.6,5.4,K2,64,20.1,5.1\nC2,12,K3,90,30.1,2.4,,,,\n"
+    rows = [(row["id"], row["sex"], row["mcv"]) for row in convert(content)]
+    assert rows[::2] == [("K1", "female", 63), ("K3", "female", 90)] and rows[1][::2] == ("K2", 64)
+    risks = convert(content, command="couple")
+    assert [(row["couple"], row["condition"]) for row in risks if row["min"] == 0.25] == [
+        ("C1", "beta_thalassemia")
+    ]
+
+
+def test_partners_without_ids_are_two_people(convert):
+    rows = convert("Reg No,Wife MCV,Wife MCH,Husband MCV,Husband MCH\nR1,63,19.6,90,30.1\n")
+    assert [(row["id"], row["mcv"]) for row in rows] == [("R1 wife", 63), ("R1 husband", 90)]
+
+
+def test_pairs_of_columns_are_tests_and_results(convert, cleared):
+    head = "id,Hb,MCV,MCH," + ",".join(f"Fraction name {at},Fraction % {at}" for at in (1, 2, 3)) + "\n"
+    rows = "K7,13.9,86,28.8,Hb F,0.6,Hb S,38.5,Hb A2,3.2\nK8,13.1,90,30.1,Hb F,0.3,Hb A2,2.4,,\n"
+    assert [(row["hba2"], row["hbs"]) for row in convert(head + rows)] == [(3.2, 38.5), (2.4, None)]
+    odd = "K9,13.1,90,30.1,Hb F,0.3,Hb A2,2.4,Zorb,24\nK10,13.1,90,30.1,Hb F,0.3,Hb A2,2.4,,24\n"
+    assert cleared(head + rows + odd) == ["K8"]
+
+
+def test_a_databases_printout_is_a_table(convert):
+    rows = [line.split(",") for line in CLEAN.splitlines()]
+    for gap, joint, count in [(" ", " ", "(2 rows affected)"), (" | ", "-+-", "(2 rows)")]:
+        for pad in (str.ljust, str.rjust):
+            head, *data = (gap.join(pad(cell, 6) for cell in row) for row in rows)
+            assert convert("\n".join([head, joint.join(["-" * 6] * 7), *data, "", count, ""])) == convert(
+                CLEAN
+            )
+    (row,) = convert("id   Name    Hb   MCV\n---- ------- ---- ---\nK7   Zoë Obi      86\n")
+    assert (row["hb"], row["mcv"]) == (None, 86)

@@ -16,7 +16,7 @@ use crate::message::{astm, fhir};
 use crate::record::{Event, Record};
 use crate::table::mapping::Mapping;
 use crate::table::summary::column_summaries;
-use crate::table::{cut, long, refusals, watch, wide};
+use crate::table::{Names, cut, long, refusals, watch, wide};
 use crate::{Error, FileFormat, FileSummary, Input, Panel, ReadOptions, Result, Tables};
 
 /// What a table without results may tell of a person.
@@ -115,11 +115,12 @@ impl Source {
     /// None for a sheet that is left out.
     fn of_table(
         input: Input,
-        mut stream: RowStream,
+        stream: RowStream,
         is_alone: bool,
         options: &ReadOptions,
         summary: &mut FileSummary,
     ) -> Result<Option<Self>> {
+        let mut stream = by_sample(stream, &summary.name, options)?;
         let sheet = stream.copy_of_sheet();
         let first = stream.batch()?;
         let mut mapping = Mapping::new(&stream.layout, &first, options)?;
@@ -214,7 +215,9 @@ impl Source {
                 (Content::Messages(_, text), None) => {
                     Ok(Box::new(Hl7Reader::new(text, Dictionary::new(&options)?)))
                 }
-                (Content::Table(stream), Some(plan)) => Ok(Box::new(rows_as_events(*stream, plan, number))),
+                (Content::Table(stream), Some(plan)) => {
+                    Ok(Box::new(rows_as_events(by_sample(*stream, input.name(), &options)?, plan, number)))
+                }
                 _ => Err(Error::invalid("the file changed while it was being read")),
             }
         };
@@ -236,6 +239,16 @@ impl Source {
 
 fn as_events(records: Arc<Vec<Record>>) -> impl Iterator<Item = Result<Event>> {
     (0..records.len()).map(move |at| Ok(Event::Record(records[at].clone().into())))
+}
+
+/// A model's columns keep their own names.
+fn by_sample(stream: RowStream, name: &str, options: &ReadOptions) -> Result<RowStream> {
+    let name = name.rsplit(['/', '\\']).next().unwrap_or(name);
+    if options.needs.tables == Tables::OfBlood {
+        stream.by_sample(name, &Names::OF_SAMPLES)
+    } else {
+        Ok(stream)
+    }
 }
 
 fn rows_as_events(

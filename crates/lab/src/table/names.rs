@@ -7,6 +7,7 @@ use crate::field::Field;
 use crate::hemostasis::Topic;
 use crate::naming::{self, Rank};
 use crate::unit::Unit;
+use crate::unread::{Strictness, is_alarming};
 
 pub(crate) struct Names {
     is_result: fn(&str) -> bool,
@@ -79,6 +80,10 @@ impl Catalog for Names {
             _ => Subject::Other,
         };
         Some(Meaning { key: field.key(), subject })
+    }
+
+    fn is_alarming(&self, text: &str) -> bool {
+        !self.of_workups && is_alarming(text, Strictness::Patterns)
     }
 
     fn knows_unit(&self, cell: &str) -> bool {

@@ -3,6 +3,8 @@
 use rustc_hash::FxHashSet;
 
 use super::header::{self, Catalog, Likeness, Subject};
+use super::layout::Layout;
+use super::reshape::is_reshaped;
 use super::rows::Rows;
 use super::sheet::Sheet;
 use super::{levels, transposed};
@@ -86,9 +88,11 @@ impl<'a> Headed<'a> {
             let turned = |labels| transposed::turned(sheet, labels, catalog);
             transposed::labels(rows, catalog).is_some_and(|labels| !matches!(turned(labels), Ok(None)))
         };
+        let layout = Layout { headers: names.iter().map(ToString::to_string).collect(), ..Layout::default() };
         let has_results =
             (has_numbers && catalog.names_results(&names) && !names.iter().any(|name| is_number(*name)))
-                || is_transposed();
+                || is_transposed()
+                || is_reshaped(&layout, rows.iter().skip(span.end), catalog);
         Some(Self { rows, at, first: span.end, subjects, has_results })
     }
 

@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::io::{self, Read};
 
+use super::fixed::{self, Tabbed};
 use super::header::most_common;
 use super::rows::Rows;
 use crate::input::Bytes;
@@ -29,7 +30,10 @@ impl Delimited {
         {
             return Err(Error::invalid("this is not a table or a message; save it as CSV (UTF-8) or xlsx"));
         }
-        let separator = separator(&without_quotations(&start));
+        let (separator, text): (_, Bytes) = match fixed::columns(&start) {
+            Some(columns) => (b'\t', Box::new(Tabbed::new(text, columns))),
+            None => (separator(&without_quotations(&start)), text),
+        };
         Ok(Self {
             reader: builder(separator).buffer_capacity(BUFFER).from_reader(Metered {
                 text,

@@ -21,6 +21,9 @@ pub trait Catalog: Sync {
     /// Whether a cell that starts with a digit is a unit all the same, as `10^9/L` is.
     fn knows_unit(&self, cell: &str) -> bool;
 
+    /// Whether free text says something that could overturn a result.
+    fn is_alarming(&self, text: &str) -> bool;
+
     /// What a name stands for, even if only beside others.
     fn meaning(&self, name: &str) -> Option<Meaning>;
 
@@ -144,13 +147,15 @@ pub(super) fn is_decoration(row: Row<'_>) -> bool {
     }
     let first = row.text(0);
     let is_remark = first.starts_with("# ") || first.starts_with("```") || first.starts_with("//");
-    (is_remark && row.width() == 1) || row.filled().all(|cell| cell.chars().all(|c| "-=_:".contains(c)))
+    let is_ruler = |cell: &str| cell.chars().all(|c| "-=_:".contains(c) || (c == '+' && cell.contains("--")));
+    (is_remark && row.width() == 1) || row.filled().all(is_ruler)
 }
 
-/// A line such as `Page 2 of 3`, alone in its row.
+/// A line such as `Page 2 of 3` or `(3 rows)`, alone in its row.
 pub(super) fn is_footer(row: Row<'_>) -> bool {
     let first_word = row.text(0).split_once(' ').map(|(word, _)| word);
-    first_word.is_some_and(|word| WORDS.footers.has(word)) && row.width() == 1
+    let is_count = |word: &str| word.strip_prefix('(').is_some_and(is_number) && row.text(0).ends_with(')');
+    first_word.is_some_and(|word| WORDS.footers.has(word) || is_count(word)) && row.width() == 1
 }
 
 pub(super) fn is_reference_row(row: Row<'_>) -> bool {

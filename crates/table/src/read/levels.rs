@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::header::{self, Catalog, DEPTH, Subject};
+use super::prose::describes_people;
 use super::rows::{Row, Rows};
 use super::sheet::Merge;
 use crate::Unusable;
@@ -92,7 +93,9 @@ fn is_upper_level(row: Row<'_>, names: Row<'_>, catalog: &dyn Catalog) -> bool {
             && (names.text(column).is_empty() || names.text(column) == row.text(column))
     });
     if is_alone {
-        row.text(0).is_empty() && row.filled().all(|cell| cell.split_whitespace().count() <= 4)
+        let is_title = |cell: &str| cell.contains(' ') && describes_people(cell, catalog);
+        row.text(0).is_empty()
+            && row.filled().all(|cell| cell.split_whitespace().count() <= 4 && !is_title(cell))
     } else {
         completes || row.line + 1 == names.line || row.filled().any(is_aside)
     }

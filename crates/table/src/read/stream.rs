@@ -7,7 +7,10 @@ use super::arrow::ArrowSource;
 use super::choice::{Content, Workbook, joined};
 use super::delimited::Delimited;
 use super::header::{self, Catalog, Likeness, most_common};
+use super::layout::Layout;
 use super::lookup::SheetName;
+use super::prose::{self, Prose};
+use super::reshape::Shape;
 use super::rows::{Row, Rows};
 use super::sheet::{self, NOTES_HEADER, Sheet};
 use super::{cut, levels, pandas, transposed, workbook};
@@ -17,29 +20,6 @@ use crate::{Bytes, Error, Note, Parameter, Result};
 /// Units and styles are inferred from this many rows.
 pub(super) const BATCH_ROWS: usize = 4096;
 const BATCH_BYTES: usize = 4 << 20;
-
-/// What is known of a table apart from its rows.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Layout {
-    pub headers: Vec<String>,
-    /// The row of units below the header, or empty.
-    pub units: Vec<String>,
-    /// The number of cells in a sound row, where a stray separator can shift them.
-    pub cells: Option<usize>,
-    pub sheet: Option<String>,
-    pub sheets: Vec<String>,
-    pub notes: Vec<Note>,
-}
-
-impl Layout {
-    pub fn unit(&self, column: usize) -> &str {
-        let unit = self.units.get(column).map_or("", String::as_str);
-        let is_bracketed = unit.starts_with(['(', '[']) && unit.ends_with([')', ']']);
-        Some(if is_bracketed { &unit[1..unit.len() - 1] } else { unit })
-            .filter(|unit| !crate::parse::is_missing(unit))
-            .unwrap_or("")
-    }
-}
 
 pub struct RowStream {
     pub layout: Layout,
@@ -70,6 +50,9 @@ struct Written {
     /// As that of `source`, for rows that were turned.
     open_end: Option<(usize, bool)>,
     catalog: &'static dyn Catalog,
+    prose: Prose,
+    /// The number of columns as written.
+    width: usize,
 }
 
 impl RowStream {
@@ -101,8 +84,14 @@ impl RowStream {
                 && first.iter().take(header::DEPTH).any(names_result)
                 && transposed::labels(&as_sheet(&first.first(header::DEPTH)), catalog).is_some()
         };
-        if !header::is_laid_out(&headers, &first, catalog) && !has_levels() && !is_transposed() {
-            return Ok(Self::new(Layout { headers, ..Layout::default() }, Source::Arrow(source)));
+        let layout = Layout { headers: headers.clone(), ..Layout::default() };
+        let has_prose = || Prose::is_in_frame(&layout, &first, catalog);
+        if !header::is_laid_out(&headers, &first, catalog)
+            && !has_levels()
+            && !is_transposed()
+            && !has_prose()
+        {
+            return Ok(Self::new(layout, Source::Arrow(source)));
         }
         Self::of_sheet(as_sheet(&source.read(usize::MAX)?), catalog)
     }
@@ -172,7 +161,9 @@ impl RowStream {
     /// A second stream of a workbook's sheet, from where this one is.
     pub fn copy_of_sheet(&self) -> Option<Self> {
         let Source::Written(written) = &self.source else { return None };
-        let Written { held, source: None, header, levels, has_started, catalog, .. } = &**written else {
+        let Written { held, source: None, header, levels, has_started, catalog, prose, width, .. } =
+            &**written
+        else {
             return None;
         };
         let (held, header, levels) = (held.clone(), header.clone(), levels.clone());
@@ -184,6 +175,8 @@ impl RowStream {
             has_started: *has_started,
             open_end: None,
             catalog: *catalog,
+            prose: prose.clone(),
+            width: *width,
         };
         self.layout.sheet.is_some().then(|| Self::new(self.layout.clone(), Source::Written(copy.into())))
     }
@@ -222,7 +215,8 @@ impl RowStream {
             }
             if let Some(turned) = transposed::turned(&top, labels, catalog)? {
                 layout.notes.push("each column was read as a sample, and each row as a test".into());
-                let mut stream = Self::below_header(turned.into(), 0, None, layout, catalog)?;
+                let titles = prose::titles(top.rows.iter().take_while(|row| row.filled().count() < 2));
+                let mut stream = Self::below_header(turned.into(), 0, titles, None, layout, catalog)?;
                 if let Source::Written(written) = &mut stream.source {
                     // A sample's line is its column's number.
                     let last = source.and_then(|source| source.open_end).and(top.rows.last());
@@ -236,12 +230,13 @@ impl RowStream {
         if source.as_ref().is_some_and(|source| source.open_end.is_some_and(|(last, _)| last == line)) {
             return Err(cut::cut_off(line));
         }
-        Self::below_header(top, at, source, layout, catalog)
+        Self::below_header(top, at, Vec::new(), source, layout, catalog)
     }
 
     fn below_header(
         mut sheet: Sheet,
         at: usize,
+        mut titles: Vec<String>,
         source: Option<Delimited>,
         mut layout: Layout,
         catalog: &'static dyn Catalog,
@@ -302,6 +297,8 @@ impl RowStream {
             .chain(units.map(|(at, _)| at).filter(|_| span.len() > 1));
         let levels = others.map(|other| header::names(top.row(other))).collect();
         let next = references.or(units).map_or(span.end, |(last, _)| last + 1);
+        titles.extend(prose::titles(top.iter().take(span.start)));
+        let prose = Prose::new(&layout, top.iter().skip(next), titles, catalog);
         if sheet.add_notes(next, width) {
             layout.headers.push(NOTES_HEADER.to_owned());
         }
@@ -313,8 +310,38 @@ impl RowStream {
             has_started: false,
             open_end: None,
             catalog,
+            prose,
+            width: layout.headers.len(),
         };
         Ok(Self::new(layout, Source::Written(written.into())))
+    }
+
+    /// With a row for each person and a column for each test, where its rows hold couples or name their own tests.
+    /// To be asked before any batch. `name` is the table's.
+    pub fn by_sample(mut self, name: &str, catalog: &'static dyn Catalog) -> Result<Self> {
+        let shape = match &mut self.source {
+            Source::Arrow(source) => Shape::of(&self.layout, source.peek(header::DEPTH)?.iter(), catalog),
+            Source::Written(written) => {
+                Shape::of(&self.layout, written.held.0.iter().skip(written.held.1), catalog)
+            }
+        };
+        let Some(shape) = shape else { return Ok(self) };
+        let rows = self.rest(usize::MAX)?;
+        // Notes in a last column may have come with the rows.
+        let shape = Shape::of(&self.layout, rows.iter(), catalog).unwrap_or(shape);
+        let rows = shape.rewrite(&rows, &mut self.layout, name)?;
+        let written = Written {
+            held: (rows.into(), 0),
+            source: None,
+            header: self.layout.headers.clone(),
+            levels: Vec::new(),
+            has_started: false,
+            open_end: None,
+            catalog,
+            prose: Prose::new(&self.layout, std::iter::empty(), Vec::new(), catalog),
+            width: self.layout.headers.len(),
+        };
+        Ok(Self { source: Source::Written(written.into()), ..self })
     }
 
     /// The next data rows; none at the end.
@@ -360,6 +387,7 @@ impl RowStream {
             Source::Written(source) => {
                 let mut rows = Rows::default();
                 while source.append(&mut rows, &mut self.layout)? && rows.len() <= most {}
+                source.prose.annotate(&mut rows, &mut self.layout, !source.has_started)?;
                 source.has_started = true;
                 Ok(rows)
             }
@@ -408,31 +436,33 @@ impl Written {
                     "a second table starts here, with other columns or units; save each as a file of its own";
                 return Err(Error::invalid(problem).at_row(row.line));
             }
-            let is_aside = header.len() > 1 && row.text(1).is_empty() && header::is_footer(row);
+            let is_aside = likeness == Likeness::None
+                && !is_units
+                && self.prose.takes(row, rows.len() - 1, header.len());
             if likeness == Likeness::Same || is_units || is_aside || header::is_decoration(row) {
                 rows.pop();
             } else if let Some(source) = &self.source {
                 check_quotes(row, source.separator, header.len())?;
             }
         }
-        self.mark_open_end(rows, layout);
+        self.mark_open_end(rows);
         Ok(true)
     }
 
-    fn mark_open_end(&self, rows: &mut Rows, layout: &Layout) {
+    fn mark_open_end(&self, rows: &mut Rows) {
         if let Some((line, is_in_quotes)) =
             self.source.as_ref().and_then(|source| source.open_end).or(self.open_end)
             && rows.last().is_some_and(|row| row.line == line)
         {
             let (held, _) = &self.held;
             let above = held.iter().filter(|row| row.filled().any(is_number));
-            cut::mark(rows, above, layout.headers.len(), is_in_quotes);
+            cut::mark(rows, above, self.width, is_in_quotes);
         }
     }
 
     fn end(&mut self, rows: &mut Rows, layout: &mut Layout) {
         layout.notes.extend(header::drop_summaries(rows, !self.has_started));
-        self.mark_open_end(rows, layout);
+        self.mark_open_end(rows);
         // A run may have thousands of small files open.
         self.source = None;
     }

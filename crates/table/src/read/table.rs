@@ -3,9 +3,10 @@
 use std::sync::OnceLock;
 
 use super::cut::Sign;
+use super::layout::Layout;
 use super::lookup;
 use super::rows::Rows;
-use super::stream::{BATCH_ROWS, Layout, RowStream};
+use super::stream::{BATCH_ROWS, RowStream};
 use crate::parse::{DateStyle, NumberStyle};
 use crate::{Cell, Error, Note, Result};
 
@@ -38,14 +39,7 @@ impl Table {
                 "it has more rows than the limit of {most_rows}; take a sample of them"
             )));
         }
-        let cells = stream.layout.cells.unwrap_or(usize::MAX);
-        if let Some(row) = rows.iter().find(|row| row.cell_count() > cells && row.width() > cells) {
-            let problem = format!(
-                "has {} cells but the header has {cells}; put quotes around a cell that holds the separator",
-                row.width()
-            );
-            return Err(Error::invalid(problem).at_row(row.line));
-        }
+        stream.layout.check_widths(&rows)?;
         Ok(Self { stated_dates: dates, ..Self::new(name, stream.layout, rows) })
     }
 
