@@ -50,7 +50,7 @@ impl<'a> Clause<'a> {
             && word.written.is_ascii();
         !is_plain
             || matches!(word.folded[0], b'h' | b'm' | b'f')
-            || word.is("aged")
+            || word.is_any("aged under")
             || [&vocabulary.alarms, &vocabulary.histories, &vocabulary.infancy]
                 .iter()
                 .any(|list| list.may_start_with(word))
@@ -138,7 +138,8 @@ impl<'a> Clause<'a> {
             matches!(rest, [number, span, old, ..] if number.has_digit() && is_short(span) && old.is("old"))
                 && !is_sample
         };
-        VOCABULARY.infancy.starting(rest).or_else(|| (is_aged() || is_old()).then_some(1))
+        let is_under = || matches!(rest, [under, number, span, ..] if under.is("under") && number.has_digit() && span.is_any("month months") && is_young(1));
+        VOCABULARY.infancy.starting(rest).or_else(|| (is_aged() || is_old() || is_under()).then_some(1))
     }
 
     /// The result that is named here, as in `HbA2`, `Hb F` or `MCV`, and the length of its name.

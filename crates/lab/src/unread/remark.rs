@@ -122,7 +122,7 @@ mod tests {
             sickle trait on screening | Thalassemia screening: HbE trait | wrong blood in tube? | HbF 12,5 | --SEA/aa | \
             1 pint given | BT 2 wks back | no transfusion reaction | not transfused this month | no further transfusion | \
             no transfusion for 2 weeks | HPLC not normal | HPLC abnormal in a diabetic | c.20A>T | CD41/42 | sample clotted | \
-            results invalid | 4/12 old | two bands seen | ask if transfused | post exchange | sample from baby | not sure if transfused | 2 units O neg | HbA2 >4 suggests trait | alpha trait likely, not excluded";
+            results invalid | 4/12 old | two bands seen | ask if transfused | Under 6 months | post exchange | sample from baby | not sure if transfused | 2 units O neg | HbA2 >4 suggests trait | alpha trait likely, not excluded";
         assert_eq!(misjudged(comments, true), [""; 0]);
     }
 
