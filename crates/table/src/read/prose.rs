@@ -51,7 +51,8 @@ struct Column {
     subject: Option<Subject>,
     /// The letters of its cells that have digits too, as `lab` of `LAB 12`.
     stems: FxHashSet<String>,
-    holds_words: bool,
+    /// The most words that a name in it may have: none if it holds only codes.
+    name_words: usize,
 }
 
 /// The lines above a header.
@@ -106,8 +107,8 @@ impl Prose {
             let subject = catalog.subject(name);
             let cells = data.iter().map(|row| row.text(at)).filter(|cell| !cell.is_empty());
             let (coded, plain): (Vec<_>, Vec<_>) = cells.partition(|cell| has_digit(cell));
-            let holds_words = !plain.is_empty() && plain.len() >= coded.len();
-            Column { subject, holds_words, stems: coded.into_iter().map(letters).collect() }
+            let name_words = if plain.len() >= coded.len().max(1) { 4 } else { plain.len().min(1) };
+            Column { subject, name_words, stems: coded.into_iter().map(letters).collect() }
         };
         let is_of_results = names.len() > 1
             && !data.is_empty()
@@ -192,7 +193,8 @@ impl Prose {
                     || sex(cell).is_some()
                     || column.subject == Some(Subject::Test)
                     || (column.holds_results() && is_answer(cell))
-                    || (column.subject == Some(Subject::Id) && column.has_the_like_of(cell)))
+                    || (column.subject == Some(Subject::Id)
+                        && (column.has_the_like_of(cell) || !cell.contains([' ', ':']))))
         };
         (is_label || !cells.any(is_datum)) && column.is_strange(first, self.catalog)
     }
@@ -321,7 +323,7 @@ impl Column {
         let is_code = count == 1 && has_digit(cell) && cell.is_ascii();
         // A row with the wrong separator is a sample that cannot be read.
         let is_row = cell.split([' ', ',', ';', '\t', '|']).filter(|part| is_number(*part)).count() > 2;
-        let is_name = self.holds_words && count <= 4 && !has_digit(cell) && !cell.contains([':', '*']);
+        let is_name = count <= self.name_words && !has_digit(cell) && !cell.contains([':', '*']);
         !is_code && (!(is_row || is_name) || catalog.is_alarming(cell))
     }
 }
